@@ -42,8 +42,7 @@ def gather(values: np.ndarray, codes: np.ndarray) -> np.ndarray:
 
 def compact(codes: np.ndarray, dictionary: pa.Array) -> pa.DictionaryArray:
     """The same names, with a dictionary of only those that occur."""
-    used = np.zeros(len(dictionary), bool)
-    used[codes] = True
+    used = np.bincount(codes, minlength=len(dictionary)) > 0
     return coded(gather(np.cumsum(used, dtype=np.int32) - 1, codes), dictionary.filter(used))
 
 

@@ -19,7 +19,7 @@ def narrowed(numbers: np.ndarray) -> np.ndarray:
     return numbers.astype(np.min_scalar_type(int(numbers.max(initial=0))), copy=False)
 
 
-def by_code(codes: np.ndarray, values: np.ndarray) -> pa.DictionaryArray:
+def by_code(codes: np.ndarray, values: np.ndarray | pa.Array) -> pa.DictionaryArray:
     """`values[codes]`, without the copy."""
     return pa.DictionaryArray.from_arrays(codes, values, safe=False)
 
@@ -64,10 +64,10 @@ def decoded(column: pa.Array, kind: pa.DataType) -> pa.Array:
     column = without_runs(column)
     if column.type == kind:
         return column
+    if pa.types.is_dictionary(column.type):
+        return pc.take(decoded(column.dictionary, kind), column.indices, boundscheck=False)
     if pa.types.is_fixed_size_list(kind):
         return pa.FixedSizeListArray.from_arrays(decoded(column.flatten(), kind.value_type), kind.list_size)
-    if pa.types.is_dictionary(column.type):
-        return pc.take(column.dictionary.cast(kind), column.indices, boundscheck=False)
     return column.cast(kind)
 
 

@@ -1,4 +1,4 @@
-"""Reading strings as 64-bit words, and hashing them by the column."""
+"""Reading strings as 64-bit words, and hashing by the column."""
 
 import numpy as np
 import pyarrow as pa
@@ -32,6 +32,14 @@ def hash_strings(strings: pa.Array) -> np.ndarray:
         hashes[longer] = _mix(hashes.take(longer) ^ word)
         longer = longer.compress(left > 8)
     return hashes
+
+
+def tagged(keys: np.ndarray, bits: int, first: np.ndarray, second: np.ndarray, third: np.ndarray) -> np.ndarray:
+    """The 32-bit keys shifted up, above that many bits of a hash of three columns of codes."""
+    tags: np.ndarray = (first * 9973 + second * 127 + third).view(np.uint32)
+    tags &= (1 << bits) - 1
+    tags |= keys << bits
+    return tags
 
 
 def _mix(words: np.ndarray) -> np.ndarray:

@@ -6,7 +6,7 @@ import numpy as np
 import pyarrow as pa
 
 from jobs.columns import coded, codes_of, compact
-from jobs.encoded import decoded, encoded_batch, narrowed
+from jobs.encoded import by_code, decoded, encoded_batch, narrowed
 from jobs.job import DocumentJob
 from jobs.schemas import LEAST_FREQUENT_TRIGRAMS, TRIGRAM_FREQUENCY_SUM
 from jobs.sorting import alphabetical_ranks, first_of_run, sort_order, ties
@@ -35,11 +35,9 @@ class LeastFrequentTrigrams(DocumentJob):
 
         ranks = first_of_run(docs, products) - first_of_run(docs) + 1
         kept = ranks <= (self.options.top or len(rows))
-        best = order[kept]
-        ranked = pa.FixedSizeListArray.from_arrays(coded(trigrams.take(best, axis=0).ravel(), terms), 3)
-        return encoded_batch(
-            self.OUTPUT, coded(docs[kept], ids), narrowed(ranks[kept]), rows["log_p"].take(best), ranked
-        )
+        best = order[kept].astype(np.int32)
+        picked = (by_code(best, rows[name]) for name in ("log_p", "trigram"))
+        return encoded_batch(self.OUTPUT, coded(docs[kept], ids), narrowed(ranks[kept]), *picked)
 
 
 def comparable_products(counts: np.ndarray) -> np.ndarray:

@@ -6,6 +6,7 @@ import threading
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
+from itertools import accumulate, groupby, islice
 from typing import TypeVar
 
 Item = TypeVar("Item")
@@ -29,6 +30,23 @@ def fill(items: Iterable[Item], capacity: int, weigh: Callable[[Item], int]) -> 
         load += weight
     if lot:
         yield lot
+
+
+def share_out(items: list[Item], weights: list[int], size: int, workers: int) -> list[list[Item]]:
+    """Runs of neighbours that weigh about the same, on average at most `size`. A heavier item stands alone.
+
+    Where there are more lots than workers, each worker gets the same number, so that they finish together.
+    """
+    total = sum(weights)
+    count = -(-total // size)
+    count += -count % workers if count > workers else 0
+    numbers = [
+        (end - weight // 2) * count // (total + 1) for end, weight in zip(accumulate(weights), weights, strict=True)
+    ]
+    for place in (place for place, weight in enumerate(weights) if weight > size):
+        numbers[place] = ~place
+    remaining = iter(items)
+    return [list(islice(remaining, len(list(lot)))) for _, lot in groupby(numbers)]
 
 
 def die_with_parent() -> None:

@@ -21,7 +21,7 @@ def split(data: np.ndarray, bounds: np.ndarray) -> pa.ListArray:
     return pa.ListArray.from_arrays(np.searchsorted(cuts, bounds), pc.dictionary_encode(strings_of(data, cuts)))
 
 
-def split_bare(blocks: Iterable[bytes], bounds: np.ndarray) -> tuple[np.ndarray, np.ndarray, pa.Array]:
+def split_bare(blocks: Iterable[bytearray], bounds: np.ndarray) -> tuple[np.ndarray, np.ndarray, pa.Array]:
     """For text whose only separator is NUL, in blocks that part no piece: codes, each text's bounds, distinct pieces.
 
     Most pieces fit in eight bytes, and are hashed as integers at a third of the cost of strings.

@@ -11,6 +11,7 @@ import numpy as np
 import pyarrow as pa
 
 from jobs.columns import gather, owners_at, owners_of
+from jobs.hashing import tagged
 from jobs.sorting import run_starts
 from jobs.term_table import TermTable
 from jobs.tokeniser import is_term
@@ -21,9 +22,9 @@ _LINE_END = 3 * (_LARGEST_LOG + 2) + 1
 _BOUND_BITS = _LINE_END.bit_length()
 _LONGEST_STRETCH = 256
 _SHORTEST_STRETCH = 8
-# Documents are taken about this many terms at a time, so that the work stays in the processor's cache. As each ends
-# in a line's end, there are no more of them than that, and a document's number fits in 32 bits beside a bound.
-_STEP = 1 << (32 - _BOUND_BITS)
+# Documents are taken a few at a time, so that the work stays in the processor's cache, and a document's number fits in
+# 32 bits beside a bound and a tag.
+_STEP_TERMS, _STEP_DOCUMENTS = 1 << 19, 1 << 12
 
 
 def contenders(codes: np.ndarray, bounds: np.ndarray, vocabulary: pa.Array, table: TermTable, top: int) -> np.ndarray:
@@ -34,8 +35,10 @@ def contenders(codes: np.ndarray, bounds: np.ndarray, vocabulary: pa.Array, tabl
         np.where(is_word, np.log(counts) * scale + rounding, _LINE_END).astype(np.uint16)
         for counts, rounding in zip(table.count_bounds(vocabulary), (-1e-6, 1 + 1e-6), strict=True)
     )
+    edges = np.searchsorted(bounds, range(0, len(codes) + _STEP_TERMS, _STEP_TERMS)).clip(max=len(bounds) - 1)
+    firsts = [first for start, stop in pairwise(edges) for first in range(start, stop, _STEP_DOCUMENTS)]
     found = []
-    for first, last in pairwise(np.unique([*np.searchsorted(bounds, range(0, len(codes), _STEP)), len(bounds) - 1])):
+    for first, last in pairwise([*firsts, len(bounds) - 1]):
         own = bounds[first : last + 1]
         found.append(own[0] + _among(codes[own[0] : own[-1]], own - own[0], least, most, top))
     return np.concatenate(found)
@@ -43,22 +46,20 @@ def contenders(codes: np.ndarray, bounds: np.ndarray, vocabulary: pa.Array, tabl
 
 def _among(codes: np.ndarray, bounds: np.ndarray, least: np.ndarray, most: np.ndarray, top: int) -> np.ndarray:
     """The contenders in a few documents, given the least and the most that each term's logarithm can be."""
-    logs = gather(least, codes)
-    floors = logs[:-2] + logs[1:-1]
-    floors += logs[2:]
+    floors = _sums_of_three(gather(least, codes))
     documents = len(bounds) - 1
 
-    def cutoffs(starts: np.ndarray | slice, docs: np.ndarray) -> np.ndarray:
-        first, second, third = (codes[shift : len(floors) + shift][starts] for shift in range(3))
-        ceilings = gather(most, first) + gather(most, second) + gather(most, third)
-        return _kth_smallest(ceilings, first * 9973 + second * 127 + third, docs, documents, top)
+    def cutoffs(starts: np.ndarray, docs: np.ndarray) -> np.ndarray:
+        terms = [codes[shift:].take(starts) for shift in range(3)]
+        return _kth_smallest(np.add.reduce(most.take(terms), dtype=np.uint16), terms, docs, documents, top)
 
     def within(limits: np.ndarray) -> np.ndarray:
         return np.flatnonzero(floors <= np.repeat(limits, np.diff(bounds))[:-2])
 
     stretch = min(len(codes) // (4 * top * documents), _LONGEST_STRETCH)
     if stretch < _SHORTEST_STRETCH:
-        return within(cutoffs(slice(None), owners_of(bounds)[:-2]))
+        ceilings, terms = _sums_of_three(gather(most, codes)), [codes[:-2], codes[1:-1], codes[2:]]
+        return within(_kth_smallest(ceilings, terms, owners_of(bounds)[:-2], documents, top))
     # Any part of a document gives a valid cut-off, and the rarest trigram of each stretch gives a tight one cheaply.
     stretches = floors[: len(floors) // stretch * stretch].reshape(-1, stretch)
     sample = stretches.argmin(axis=1) + np.arange(0, stretches.size, stretch)
@@ -67,7 +68,15 @@ def _among(codes: np.ndarray, bounds: np.ndarray, least: np.ndarray, most: np.nd
     return starts[floors.take(starts) <= cutoffs(starts, docs).take(docs)]
 
 
-def _kth_smallest(ceilings: np.ndarray, tags: np.ndarray, docs: np.ndarray, documents: int, top: int) -> np.ndarray:
+def _sums_of_three(logs: np.ndarray) -> np.ndarray:
+    sums: np.ndarray = logs[:-2] + logs[1:-1]
+    sums += logs[2:]
+    return sums
+
+
+def _kth_smallest(
+    ceilings: np.ndarray, terms: list[np.ndarray], docs: np.ndarray, documents: int, top: int
+) -> np.ndarray:
     """For each document, the `top`-th smallest upper bound among these trigrams of it, counting repeats once.
 
     One 32-bit sort orders by document, then bound, and brings repeats together by as many bits of their tags as fit.
@@ -76,8 +85,7 @@ def _kth_smallest(ceilings: np.ndarray, tags: np.ndarray, docs: np.ndarray, docu
     tag_bits = 32 - _BOUND_BITS - (documents - 1).bit_length()
     keys = docs.astype(np.uint32) << _BOUND_BITS
     keys |= np.minimum(ceilings, _LINE_END - 1)
-    keys <<= tag_bits
-    keys |= tags.view(np.uint32) & ((1 << tag_bits) - 1)
+    keys = tagged(keys, tag_bits, *terms)
     keys.sort()
     distinct = keys.take(run_starts(keys))
     firsts = np.searchsorted(distinct, np.arange(documents, dtype=np.uint32) << (_BOUND_BITS + tag_bits))

@@ -9,7 +9,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from jobs.columns import bytes_of, codes_of, strings_of
-from jobs.encoded import without_runs
+from jobs.encoded import decoded, without_runs
 
 Escape = Callable[[pa.Array], pa.Array]
 
@@ -55,10 +55,15 @@ def blank_joined(lists: pa.Array) -> pa.Array:
 
 
 def _cells_of(column: pa.Array, escape: Escape, before: str, after: str) -> list[_Cells]:
+    if pa.types.is_dictionary(column.type) and (
+        len(column.dictionary) >= len(column) or column.type.value_type.num_fields
+    ):
+        column = decoded(column, column.type.value_type)
     width = column.type.list_size if pa.types.is_fixed_size_list(column.type) else 1
     codes, values = _distinct(column.flatten() if width > 1 else column)
     pairs = list(zip([before] + [""] * (width - 1), [" "] * (width - 1) + [after], strict=True))
-    spellings = {pair: _spell(values, escape, *pair) for pair in set(pairs)}
+    values = escape(values) if _is_text(values) else values
+    spellings = {pair: _spell(values, *pair) for pair in set(pairs)}
     return [_Cells(codes[item::width], spellings[pair]) for item, pair in enumerate(pairs)]
 
 
@@ -71,20 +76,21 @@ def _distinct(column: pa.Array) -> tuple[np.ndarray, pa.Array]:
     return codes_of(column)
 
 
-def _spell(values: pa.Array, escape: Escape, before: str, after: str) -> pa.Array:
-    if pa.types.is_floating(values.type):
-        spelled = _floats(values.to_numpy(), after)
-    else:
-        spelled = escape(values) if _is_text(values) else values.cast(pa.string())
-        spelled = _ending_in(spelled.cast(pa.large_string()), after)
+def _spell(values: pa.Array, before: str, after: str) -> pa.Array:
+    is_float = pa.types.is_floating(values.type)
+    spelled = _floats(values.to_numpy(), after) if is_float else _ending_in(values.cast(pa.large_string()), after)
     return (pc.binary_replace_slice(spelled, 0, 0, before) if before else spelled).cast(pa.large_string())
 
 
 def _floats(numbers: np.ndarray, after: str) -> pa.Array:
     """The shortest digits that read back exactly. Arrow's cast takes three times as long over them."""
-    listed = np.frombuffer(orjson.dumps(numbers, option=orjson.OPT_SERIALIZE_NUMPY), np.uint8)
-    bounds = np.concatenate([[1], np.flatnonzero(listed == ord(",")) + 1, [len(listed)]])
-    spelled = pc.binary_replace_slice(strings_of(listed, bounds), -1, _PAST_THE_END, after)
+    listed = np.frombuffer(orjson.dumps(numbers, option=orjson.OPT_SERIALIZE_NUMPY), np.uint8)[1:].copy()
+    ends = np.append(np.flatnonzero(listed == ord(",")), len(listed) - 1)
+    spelled = strings_of(listed, np.append(0, ends + 1))
+    if len(after) == 1:
+        listed[ends] = ord(after)
+    else:
+        spelled = pc.binary_replace_slice(spelled, -1, _PAST_THE_END, after)
     # JSON would end a whole number in ".0", and has no word for infinity or NaN.
     odd = (numbers == numbers.round()) | np.isnan(numbers)
     if not odd.any():

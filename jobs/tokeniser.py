@@ -14,29 +14,25 @@ from jobs.parallel import in_threads
 from jobs.pieces import expand, split, split_bare
 
 # A huge document is tokenised a block at a time, and a block is scanned in steps that fit the processor's cache.
-BLOCK_BYTES, STEP_BYTES = 16 << 20, 128 << 10
+BLOCK_BYTES, STEP_BYTES = 16 << 20, 256 << 10
 
 _BLANK_BYTE = re.compile(rb"[\0- ]")
-_APOSTROPHES = "'’ʼ"
+APOSTROPHES = "'’ʼ"
 _HAN_OR_HIRAGANA = ("CJK UNIFIED IDEOGRAPH", "CJK COMPATIBILITY IDEOGRAPH", "HIRAGANA ", "HENTAIGANA ", "HANGZHOU ")
 _OTHER_HAN = "々〇〻\U00016fe3\U00016ff0\U00016ff1"
 
 
-class _CharacterRules(dict[int, str | None]):
-    """What becomes of each normalised character, worked out when `str.translate` first meets it."""
-
-    def __missing__(self, code: int) -> str | None:
-        character = chr(code)
-        category = unicodedata.category(character)
-        if character in _APOSTROPHES or (category == "Cf" and character != "\u200b"):
-            self[code] = None
-        elif category[0] not in "LMN":
-            self[code] = character if character in "\n\0" else " "
-        elif character in _OTHER_HAN or unicodedata.name(character, "").startswith(_HAN_OR_HIRAGANA):
-            self[code] = f" {character} "
-        else:
-            self[code] = character
-        return self[code]
+@cache
+def _rule(code: int) -> str:
+    """What becomes of a normalised character."""
+    character = chr(code)
+    category = unicodedata.category(character)
+    if character in APOSTROPHES or (category == "Cf" and character != "\u200b"):
+        return ""
+    if category[0] not in "LMN":
+        return character if character in "\n\0" else " "
+    is_term_alone = character in _OTHER_HAN or unicodedata.name(character, "").startswith(_HAN_OR_HIRAGANA)
+    return f" {character} " if is_term_alone else character
 
 
 def _folding(kept: str) -> bytes:
@@ -48,7 +44,6 @@ def _folding(kept: str) -> bytes:
     return bytes(ord(fold(chr(code))) for code in range(256))
 
 
-_RULES = _CharacterRules()
 _FOLD = _folding("'")
 # A combining stroke composes with <=>, and a capital sigma looks past .:^` to see whether it ends its word. Where
 # UTF-8's first byte for either occurs, those marks are left for the full rules.
@@ -113,7 +108,8 @@ def _terms_of_pieces(pieces: pa.Array) -> pa.ListArray:
 def _apply_rules(pieces: pa.Array) -> pa.ListArray:
     joined = str(bytes_of(pc.binary_join_element_wise(pieces, "", "\0"))[0].data, "utf-8")
     normalised = "\0".join(map(partial(unicodedata.normalize, "NFKC"), joined.split("\0")))
-    data = np.frombuffer(normalised.lower().translate(_RULES).encode(), np.uint8)
+    codes, characters = codes_of(pa.array(np.frombuffer(normalised.lower().encode("utf-32-le"), "<u4")))
+    data, _ = bytes_of(pa.array(map(_rule, characters.to_pylist()), pa.large_string()).take(codes))
     words = split(data, np.append(0, np.flatnonzero(data == 0) + 1))
     codes, spellings = codes_of(words)
     term_codes, vocabulary = codes_of(pc.ascii_rtrim(spellings, " \n\0"))
@@ -128,13 +124,13 @@ def _places_after_parting(goes_first: np.ndarray) -> np.ndarray:
 @cache
 def _plain_characters() -> str:
     """The letters and digits of the alphabets up to Arabic that no rule changes, whatever stands beside them."""
-    letters = (each for each in map(chr, range(0x800)) if each.isalnum() and each not in _APOSTROPHES)
+    letters = (each for each in map(chr, range(0x800)) if each.isalnum() and each not in APOSTROPHES)
     return "".join(each for each in letters if unicodedata.normalize("NFKC", each).lower() == each)
 
 
-def _fold(data: np.ndarray) -> bytes:
+def _fold(data: np.ndarray) -> bytearray:
     """Lower-case the ASCII letters, and turn the ASCII separators to NUL."""
-    text = data.tobytes()
+    text = bytearray(data.data)  # It translates twice as fast as `bytes`.
     return text.translate(_CAUTIOUS_FOLD if any(byte in text for byte in _MAY_SEE_NEIGHBOURS) else _FOLD)
 
 

@@ -49,7 +49,7 @@ class PrepareFiles(Stage):
         template = Assignment([], self.read_options(), self.span, min(size, _BATCH_BYTES) * 3 // 2)
         earlier = self.earlier_shards()
         corpus.check_links_still_lead_to(name for shard in earlier for name in shard.files)
-        kept, to_make = shards.plan(corpus.files, earlier, workspace, template, size)
+        kept, to_make = shards.plan(corpus.files, earlier, workspace, template, size, engine.workers)
         made = engine.prepare([assignment for _, assignment in to_make], folder) if to_make else []
         for (shard, _), prepared in zip(to_make, made, strict=True):
             shard.parts, shard.ids = (list(map(workspace.relative, paths)) for paths in (prepared.parts, prepared.ids))

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 from typing import Any
 
 from jobs.assignment import Assignment, Member
-from jobs.parallel import fill
+from jobs.parallel import fill, share_out
 from workflows.workspace import Receipt, Workspace
 
 MANIFEST = "shards.json"
@@ -52,7 +52,7 @@ def intact_shards(workspace: Workspace, receipt: Receipt) -> list[Shard]:
 
 
 def plan(
-    files: list[Member], earlier: list[Shard], workspace: Workspace, template: Assignment, size: int
+    files: list[Member], earlier: list[Shard], workspace: Workspace, template: Assignment, size: int, workers: int
 ) -> tuple[list[Shard], list[tuple[Shard, Assignment]]]:
     """The shards that stand as they are, and those to make."""
     listed = {file.name: file for file in files}
@@ -83,7 +83,7 @@ def plan(
         carried = {workspace.path(part): list(shard.files) for shard in lot for part in shard.parts}
         to_make.append((merged, replace(template, carried=carried)))
     prepared = {name for shard in kept + thinned for name in shard.files}
-    for members in _divide([file for file in files if file.name not in prepared], template, size):
+    for members in _divide([file for file in files if file.name not in prepared], template, size, workers):
         shard = Shard({each.name: each.stamp for each in members}, is_split=members[0].split is not None)
         to_make.append((shard, replace(template, members=members)))
     return kept, to_make
@@ -101,18 +101,18 @@ def describe_changes(earlier: list[Shard], files: list[Member]) -> dict[str, lis
     }
 
 
-def _divide(files: list[Member], template: Assignment, size: int) -> Iterator[list[Member]]:
-    for lot in fill(files, size, weight):
-        splits = _splits(lot[0], template, size) if weight(lot[0]) > size else []
+def _divide(files: list[Member], template: Assignment, size: int, workers: int) -> Iterator[list[Member]]:
+    for lot in share_out(files, list(map(weight, files)), size, workers):
+        splits = _splits(lot[0], template, size, workers) if weight(lot[0]) > size else []
         yield from [[lot[0]._replace(split=split)] for split in splits] or [lot]
 
 
-def _splits(file: Member, template: Assignment, size: int) -> list[Any]:
+def _splits(file: Member, template: Assignment, size: int, workers: int) -> list[Any]:
     from jobs.readers.splits import plan_splits
 
     try:
         with file.open() as stream:
-            return plan_splits(file.name, stream, template.options, size)
+            return plan_splits(file.name, stream, template.options, size, workers)
     except OSError:
         return []  # The reader meets the same fault, and reports it.
 

@@ -7,9 +7,9 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from jobs.columns import codes_of
-from jobs.tokeniser import tokenise
+from jobs.tokeniser import APOSTROPHES, tokenise
 
-HYPHENS, APOSTROPHES = "-‐‑", "'’ʼ"
+HYPHENS = "-‐‑"
 
 
 class Spellings:

@@ -6,9 +6,9 @@ import pyarrow.compute as pc
 
 from jobs.columns import bounds_of, bytes_of, coded, codes_of, owners_of, strings_of
 from jobs.phrases.prose import wraps
-from jobs.phrases.spellings import APOSTROPHES, HYPHENS, Spellings, mask_of
+from jobs.phrases.spellings import HYPHENS, Spellings, mask_of
 from jobs.pieces import expand, split
-from jobs.tokeniser import tokenise
+from jobs.tokeniser import APOSTROPHES, tokenise
 
 _BLANK, _MARK, _HYPHEN, _APOSTROPHE, _LETTER, _IDEOGRAPH = range(6)
 _ELIDED = (

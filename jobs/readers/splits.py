@@ -1,8 +1,8 @@
 """Cutting one large file into parts that can be read side by side."""
 
-from collections.abc import Iterable
 from typing import BinaryIO, NamedTuple
 
+from jobs.parallel import share_out
 from jobs.readers import formats
 from jobs.readers.options import ReadOptions
 
@@ -24,28 +24,17 @@ class Piece(NamedTuple):
     weight: int
 
 
-def plan_splits(name: str, stream: BinaryIO, options: ReadOptions, split_bytes: int) -> list[Split]:
+def plan_splits(name: str, stream: BinaryIO, options: ReadOptions, split_bytes: int, workers: int = 1) -> list[Split]:
     """Parts that together read as the whole file does, or [] if it must be read in one piece."""
     try:
         stream.seek(0)
         reader = formats.reader_for(name, stream.read(formats.HEAD_BYTES), options)
         stream.seek(0)
-        splits = _gather(reader.pieces(stream, options, split_bytes), split_bytes) if hasattr(reader, "pieces") else []
+        pieces = list(reader.pieces(stream, options, split_bytes)) if hasattr(reader, "pieces") else []
     except Exception:  # Reading meets the same damage, and reports it with its place.
         return []
+    splits, record = [], 1
+    for lot in share_out(pieces, [piece.weight for piece in pieces], split_bytes, workers):
+        splits.append(Split(lot[0].start, lot[-1].stop, record))
+        record += sum(piece.records for piece in lot)
     return splits if len(splits) > 1 else []
-
-
-def _gather(pieces: Iterable[Piece], split_bytes: int) -> list[Split]:
-    """Join neighbouring pieces until they weigh `split_bytes`."""
-    splits: list[Split] = []
-    record, weight = 1, 0
-    for start, stop, records, size in pieces:
-        if splits and weight < split_bytes:
-            splits[-1] = splits[-1]._replace(stop=stop)
-            weight += size
-        else:
-            splits.append(Split(start, stop, record))
-            weight = size
-        record += records
-    return splits

@@ -24,6 +24,9 @@ class Prepared(NamedTuple):
 
 
 class Engine(Protocol):
+    # How many tasks it runs at once, or 1 if that is not known.
+    workers: int
+
     def shard_size(self, corpus_bytes: int) -> int: ...
 
     def prepare(self, assignments: list[Assignment], folder: str) -> list[Prepared]:

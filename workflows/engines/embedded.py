@@ -39,12 +39,10 @@ _SMALLEST_BATCH = 1 << 20
 
 class EmbeddedEngine:
     def __init__(self, progress: Progress | None = None) -> None:
-        self._progress = progress or Progress()
+        self._progress, self.workers = progress or Progress(), usable_cores()
 
     def shard_size(self, corpus_bytes: int) -> int:
-        """The same number for each core, so that they finish together. Files seldom fill a shard to the brim."""
-        shards = usable_cores() * (corpus_bytes // (_LARGEST_SHARD * usable_cores()) + 1)
-        return max(int(1.05 * corpus_bytes / shards), _SMALLEST_SHARD)
+        return min(max(corpus_bytes // self.workers + 1, _SMALLEST_SHARD), _LARGEST_SHARD)
 
     def prepare(self, assignments: list[Assignment], folder: str) -> list[Prepared]:
         from workflows.engines.reading_pool import prepare_in_processes
@@ -119,7 +117,7 @@ class EmbeddedEngine:
         return [askers[number] for number in sorted(askers)]
 
     def _each(self, activity: str, work: Callable[[Item], Result], items: Sequence[Item]) -> list[Result]:
-        return self._follow(activity, in_threads(work, items, min(len(items), usable_cores())), len(items))
+        return self._follow(activity, in_threads(work, items, min(len(items), self.workers)), len(items))
 
     def _follow(self, activity: str, results: Iterator[Result], expected: int) -> list[Result]:
         self._progress.say(activity)

@@ -31,6 +31,8 @@ _KEPT_COUNTERS = {
 
 
 class HadoopEngine:
+    workers = 1
+
     def __init__(self, task: CorpusTask, progress: Progress) -> None:
         if not _PLAIN_URL.fullmatch(task.output_dir):
             raise OptionError(f"Hadoop cannot run jobs in {task.output_dir}. Name a folder without blanks or signs.")
@@ -39,7 +41,7 @@ class HadoopEngine:
         self._shuffled_bytes = 0
 
     def shard_size(self, corpus_bytes: int) -> int:
-        return min(max(corpus_bytes // 4, _SMALLEST_SHARD), _LARGEST_SHARD)
+        return min(max(math.ceil(corpus_bytes / 4), _SMALLEST_SHARD), _LARGEST_SHARD)
 
     def prepare(self, assignments: list[Assignment], folder: str) -> list[Prepared]:
         from jobs.prepare_files import PrepareFiles

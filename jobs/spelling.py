@@ -55,9 +55,8 @@ def blank_joined(lists: pa.Array) -> pa.Array:
 
 
 def _cells_of(column: pa.Array, escape: Escape, before: str, after: str) -> list[_Cells]:
-    if pa.types.is_dictionary(column.type) and (
-        len(column.dictionary) >= len(column) or column.type.value_type.num_fields
-    ):
+    # Codes that only pick rows out of a longer column save no spelling.
+    if pa.types.is_dictionary(column.type) and len(column.dictionary) >= len(column):
         column = decoded(column, column.type.value_type)
     width = column.type.list_size if pa.types.is_fixed_size_list(column.type) else 1
     codes, values = _distinct(column.flatten() if width > 1 else column)
@@ -86,10 +85,9 @@ def _floats(numbers: np.ndarray, after: str) -> pa.Array:
     """The shortest digits that read back exactly. Arrow's cast takes three times as long over them."""
     listed = np.frombuffer(orjson.dumps(numbers, option=orjson.OPT_SERIALIZE_NUMPY), np.uint8)[1:].copy()
     ends = np.append(np.flatnonzero(listed == ord(",")), len(listed) - 1)
+    listed[ends] = ord(after[:1] or ",")
     spelled = strings_of(listed, np.append(0, ends + 1))
-    if len(after) == 1:
-        listed[ends] = ord(after)
-    else:
+    if len(after) != 1:
         spelled = pc.binary_replace_slice(spelled, -1, _PAST_THE_END, after)
     # JSON would end a whole number in ".0", and has no word for infinity or NaN.
     odd = (numbers == numbers.round()) | np.isnan(numbers)

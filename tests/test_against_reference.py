@@ -67,6 +67,14 @@ def test_long_documents_with_repeated_lines(seed, top, term_table_size):
     check(zipf_corpus(seed), top, term_table_size=term_table_size, shard_size=50_000)
 
 
+@pytest.mark.parametrize("top", [0, 2])
+def test_thousands_of_short_documents_some_with_repeats(top):
+    chance = random.Random(top)
+    words = [f"w{number}" for number in range(40)]
+    lines = (" ".join(chance.choices(words, k=chance.randrange(9))) + "\n" for _ in range(9000))
+    check({f"d{number}": line * chance.choice([1, 1, 1, 2]) for number, line in enumerate(lines)}, top)
+
+
 def test_little_more_than_the_result_reaches_the_join():
     survivors, wanted = check(zipf_corpus(5), 10)
     assert wanted <= survivors < 1.1 * wanted

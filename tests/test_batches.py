@@ -14,6 +14,7 @@ from hypothesis import strategies as st
 from jobs import spelling, streaming, term_table, tsv
 from jobs.columns import batch_of
 from jobs.least_frequent_trigrams import comparable_products
+from jobs.parallel import share_out
 from jobs.schemas import NAME, TERM_FREQUENCIES, columns
 from jobs.sorting import sort_order
 from jobs.term_table import TermTable
@@ -112,3 +113,16 @@ def test_term_table_counts_are_exact_for_the_commonest_terms():
     table = TermTable.of(lambda: [terms[start : start + 100] for start in range(0, 3000, 100)], 300, 10**7)
     expected = [(count, count) if count > 900 else (1, 900) for count in counts.values()]
     assert list(zip(*table.count_bounds(terms["term"]), strict=True)) == expected
+
+
+@given(st.lists(st.sampled_from([0, 1, 3, 10, 11, 500])), st.integers(1, 4))
+def test_sharing_out_keeps_the_order_and_bounds_each_lot(weights, workers):
+    lots = share_out(list(range(len(weights))), weights, 10, workers)
+    assert [item for lot in lots for item in lot] == list(range(len(weights)))
+    for lot in lots:
+        assert len(lot) == 1 or (max(weights[item] for item in lot) <= 10 and sum(weights[item] for item in lot) <= 21)
+
+
+def test_workers_get_as_many_lots_and_as_heavy():
+    lots = share_out(list(range(1600)), [7] * 1600, 750, 4)
+    assert list(map(len, lots)) == [100] * 16

@@ -128,8 +128,11 @@ class Stage(CorpusTask):
             ) from error
 
     def make(self, progress: Progress) -> None:
-        if self.staged().exists():
-            return
+        if not self.staged().exists():
+            self.build(progress)
+
+    def build(self, progress: Progress) -> None:
+        """Compute the stage, and write its receipt."""
         started = time.monotonic()
         with tempfile.TemporaryDirectory(prefix="improbable-", dir=self._local_scratch()) as scratch:
             outcome = self.compute(engine_for(self, progress), Path(scratch))

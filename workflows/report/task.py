@@ -15,7 +15,7 @@ from workflows.published_stage import Result
 from workflows.publishing import PublishedTarget
 from workflows.report.site import Site, SiteTarget
 from workflows.run import current_run
-from workflows.stage import Stage, StageTarget
+from workflows.stage import Stage
 from workflows.tf_idf import TfIdf, TfIdfOptions
 from workflows.trigrams import LeastFrequentTrigrams, TermFrequencies
 
@@ -52,11 +52,7 @@ class Report(ReportOptions, Result):
         return {"report_documents": self.report_documents}
 
     def output(self) -> PublishedTarget:
-        return SiteTarget(self.publication, super().staged(), self.fingerprint, self.forced_run)
-
-    def staged(self) -> StageTarget:
-        """The site is published from a draft that does not outlast its run, so an earlier run's work is of no use."""
-        return StageTarget(self.workspace, self.stage, self.fingerprint, current_run().id)
+        return SiteTarget(self.publication, self.staged(), self.fingerprint, self.forced_run)
 
     @property
     def draft(self) -> str:
@@ -64,12 +60,13 @@ class Report(ReportOptions, Result):
         return current_run().once(("draft", self.fingerprint), lambda: self.workspace.new_path(self.stage))
 
     def make(self, progress: Progress) -> None:
+        """The site is published from a draft that does not outlast its run, so an earlier run's stage is of no use."""
         if self.output().exists():
             return
         site = Site(self.publication)
         site.check_ours()
         progress.say("building")
-        Stage.make(self, progress)
+        self.build(progress)
         progress.say("publishing")
         site.publish(self.draft, f"{current_run().id}{self.fingerprint[:8]}", self.public_receipt())
 

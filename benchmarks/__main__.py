@@ -5,11 +5,11 @@ import subprocess
 import sys
 
 from benchmarks import against_peers, on_hadoop, whole_product
-from benchmarks.corpora import CORPORA, check_places, novels
+from benchmarks.corpora import CORPORA, check_setup, novels
 
 parser = argparse.ArgumentParser(prog="make bench ARGS=...", description=__doc__)
 parser.add_argument("sections", nargs="*", help="default: all but hadoop, which needs a cluster")
-parser.add_argument("--runs", type=int, default=3, help="the most; fewer where they would take over two minutes")
+parser.add_argument("--runs", type=int, default=3, help="the most; fewer where they would take over three minutes")
 parser.add_argument("--corpus", action="append", choices=CORPORA, help="default: all")
 parser.add_argument("--every", type=int, default=1, help="hadoop: use every Nth novel")
 arguments = parser.parse_args()
@@ -32,6 +32,6 @@ SECTIONS = {
 
 if unknown := set(arguments.sections) - set(SECTIONS):
     parser.error(f"no section {unknown.pop()!r}; choose from {', '.join(SECTIONS)}")
-check_places()
+check_setup()
 for name in arguments.sections or [each for each in SECTIONS if each != "hadoop"]:
     SECTIONS[name]()

@@ -32,7 +32,7 @@ def run(corpora: Sequence[str], runs: int) -> None:
                 found = repeat(commands, first, runs)
                 fastest = min(found[peer].seconds for peer in PEERS if peer in found)
                 ratios[task][corpus] = fastest / found["Improbable"].seconds
-                cells = [str(found.get(name, "failed")) for name in commands]
+                cells = [str(found.get(name, "stopped")) for name in commands]
                 yield [corpus, f"`{task}`", *cells, f"**{ratios[task][corpus]:.1f}×**"]
 
     print_table(["Corpus", "Task", "Improbable", *PEERS, "Against the faster"], rows())

@@ -19,7 +19,7 @@ SHARED = Path(__file__).parents[2] / "shared"
 SCRATCH = Path(os.environ.get("IMPROBABLE_BENCH_DIR", Path(__file__).parents[1] / "build" / "bench"))
 
 
-def check_places() -> None:
+def check_setup() -> None:
     if not SHARED.exists():
         sys.exit(f"The benchmarks need the corpora in {SHARED}; see docs/performance.md.")
     SCRATCH.mkdir(parents=True, exist_ok=True)
@@ -91,10 +91,20 @@ def tenfold(folder: Path) -> None:
             (folder / f"{turn}-{path.name}").write_bytes(_for_peers_too(rotated.decode()))
 
 
+@made_once
+def cyrillic(folder: Path) -> None:
+    """Every other novel with its Latin letters swapped for Cyrillic ones, which take two bytes each."""
+    letters = "абцдефгхийклмнопщрстужвчыз"
+    respelling = str.maketrans(string.ascii_letters, letters + letters.upper())
+    for path in sorted(novels().iterdir())[::2]:
+        (folder / path.name).write_bytes(_for_peers_too(path.read_bytes().decode().translate(respelling)))
+
+
 # For each, what Improbable reads and what the peers read.
 CORPORA: dict[str, Callable[[], tuple[Path, Path]]] = {
     "eight books": lambda: (eight_books(), eight_books()),
     "novels": lambda: (novels(), novels()),
+    "Cyrillic": lambda: (cyrillic(), cyrillic()),
     "small files": lambda: (small_files(), small_files()),
     "records": lambda: (records() / "records.avro", records() / "records.parquet"),
     "novels × 10": lambda: (tenfold(), tenfold()),

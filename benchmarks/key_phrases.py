@@ -11,7 +11,7 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
-from benchmarks.corpora import SHARED, check_places, made_once, novels
+from benchmarks.corpora import SHARED, check_setup, made_once, novels
 from benchmarks.timing import OUTPUT, Command, alternate, luigi, print_table
 from jobs.phrases.formula import FACTORS
 from jobs.phrases.schemas import EXPLAINED_PHRASES
@@ -127,7 +127,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("section", nargs="?", choices=sections, help="default: all")
     chosen = parser.parse_args().section
-    check_places()
+    check_setup()
     for name in [chosen] if chosen else sections:
         sections[name]()
 

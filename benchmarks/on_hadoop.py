@@ -7,6 +7,7 @@ from pathlib import Path
 
 from benchmarks.corpora import SCRATCH, novels
 from benchmarks.timing import Command, luigi, print_table
+from benchmarks.whole_product import cold_then_grown
 from improbable import read
 from jobs.files import filesystem, read_bytes
 from workflows.engines.yarn import find_streaming_jar
@@ -22,7 +23,8 @@ def run(every: int) -> None:
     folder = f"hdfs:///tmp/improbable-bench-{secrets.token_hex(4)}"
     filesystem(folder).make_folder(folder)
     try:
-        print_table(["Work", "Improbable", "Peer", "Ratio"], [_overhead(folder), _throughput(folder, every)])
+        rows = [_overhead(folder), _throughput(folder, every), _rerun(folder)]
+        print_table(["Work", "Improbable", "Peer", "Ratio"], rows)
         _print_shuffles(folder)
     finally:
         filesystem(folder).remove(folder)
@@ -65,6 +67,12 @@ def _throughput(folder: str, every: int) -> list[str]:
         sys.exit("The plain port and Improbable disagree")
     work = f"`LeastFrequentTrigrams` on {len(books)} novels, against plain mrjob"
     return [work, f"{ours:.0f} s", f"{theirs:.0f} s", f"{theirs / ours:.1f}× the speed"]
+
+
+def _rerun(folder: str) -> list[str]:
+    cold, rerun = cold_then_grown(f"{folder}/grown")
+    work = "`LeastFrequentTrigrams` after 1% is added to 1 GB, against a cold run"
+    return [work, f"{rerun:.0f} s", f"{cold:.0f} s", f"{rerun / cold:.2f} of the time"]
 
 
 def _print_shuffles(folder: str) -> None:

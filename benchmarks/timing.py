@@ -21,9 +21,9 @@ BIN = Path(sys.executable).parent
 OUTPUT = SCRATCH / "output"
 
 _SECONDS_BETWEEN_SAMPLES = 0.1
-_SECONDS_FOR_ROUNDS = 120
-# A command is stopped before it takes the machine down.
-_LEAST_FREE_BYTES = 1 << 30
+_SECONDS_FOR_ROUNDS = 180
+# A command is stopped before it takes the machine down, or has swapped for long.
+_LEAST_FREE_BYTES, _MOST_SECONDS = 1 << 30, 180
 
 
 class Measure(NamedTuple):
@@ -47,7 +47,7 @@ class Command:
         return time.perf_counter() - started
 
     def watch(self) -> Measure | None:
-        """Its time, and the most memory that its processes held together; None if it failed."""
+        """Its time, and the most memory that its processes held together; None if it failed or was stopped."""
         self._clear()
         peak, started = 0, time.perf_counter()
         with psutil.Popen(list(map(str, self.words)), stdout=subprocess.DEVNULL, cwd=SCRATCH) as process:
@@ -59,7 +59,8 @@ class Command:
                     with suppress(psutil.NoSuchProcess):
                         tree = [process, *process.children(recursive=True)]
                         peak = max(peak, sum(each.memory_info().rss for each in tree))
-                        if psutil.virtual_memory().available < _LEAST_FREE_BYTES:
+                        is_late = time.perf_counter() - started > _MOST_SECONDS
+                        if is_late or psutil.virtual_memory().available < _LEAST_FREE_BYTES:
                             process.kill()
 
             threading.Thread(target=sample).start()

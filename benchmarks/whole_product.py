@@ -3,7 +3,8 @@
 import shutil
 import statistics
 import sys
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from pathlib import Path
 
 from benchmarks.corpora import CORPORA, SCRATCH, novels, small_files, tenfold
 from benchmarks.timing import BIN, OUTPUT, Command, alternate, luigi, print_table, read_once, repeat
@@ -31,7 +32,7 @@ def _time_everything(corpus: str, runs: int) -> Iterator[tuple[str, str]]:
     commands: dict[str, list[object]] = {
         "cat": ["tf_idf", "--format", "jsonl"],
         "export": ["tf_idf", SCRATCH / "export.parquet", "--overwrite"],
-        "search": ["flint", "tinder"],
+        "search": [*trigram.split()[:2]],
         "show": [doc],
         "explain": [doc, trigram],
         "status": [],
@@ -69,21 +70,25 @@ def reruns(runs: int) -> None:
     }
     seconds = alternate(commands, runs)
 
-    books = sorted(tenfold().iterdir())[: 6 * 267]
-    shares = []
-    read_once(tenfold())
-    for _ in range(runs):
-        shutil.rmtree(corpus)
-        corpus.mkdir()
-        times = []
-        for cold, added in ((True, set(books) - set(books[::100])), (False, set(books[::100]))):
-            for path in added:
-                (corpus / path.name).symlink_to(path)
-            times.append(luigi("LeastFrequentTrigrams", corpus, cold=cold).seconds())
-        shares.append(times[1] / times[0])
+    shares = [rerun / cold for cold, rerun in (cold_then_grown(OUTPUT) for _ in range(runs))]
     rows = [
         ["`Everything` with nothing changed in 10,000 files", f"{seconds['idle']:.2f} s"],
         ["`LeastFrequentTrigrams` after 1% is added to 1 GB", f"{statistics.median(shares):.2f} of a cold run"],
         ["`improbable --help`", f"{seconds['help'] / seconds['luigi']:.2f} of `import luigi`"],
     ]
     print_table(["Work", "Time"], rows)
+
+
+def cold_then_grown(output: object) -> tuple[float, float]:
+    """The seconds of LeastFrequentTrigrams on 1 GB, and then of its rerun after 1% is added."""
+    books, corpus = sorted(tenfold().iterdir())[: 6 * 267], SCRATCH / "growing"
+    shutil.rmtree(corpus, ignore_errors=True)
+    corpus.mkdir()
+    read_once(tenfold())
+
+    def add(paths: Iterable[Path], cold: bool) -> float:
+        for path in paths:
+            (corpus / path.name).symlink_to(path)
+        return luigi("LeastFrequentTrigrams", corpus, output=output, cold=cold).seconds()
+
+    return add(set(books) - set(books[::100]), cold=True), add(books[::100], cold=False)

@@ -5,7 +5,7 @@ import signal
 import subprocess
 
 import pytest
-from harness import ROOT, Project, unavailable
+from harness import LAUNCHER, Project, unavailable
 from hypothesis import HealthCheck, settings
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, suppress_health_check=HealthCheck)
@@ -16,8 +16,6 @@ signal.signal(signal.SIGINT, signal.default_int_handler)
 
 # Some tests hold a million rows, which the collector would otherwise look over again and again.
 gc.set_threshold(100_000)
-
-LAUNCHER = ROOT / "cluster" / "hadoop-cluster"
 
 
 @pytest.fixture

@@ -2,10 +2,12 @@
 
 import json
 import os
+import secrets
 import socket
 import subprocess
 import sys
 import time
+from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -15,8 +17,12 @@ import pytest
 ROOT = Path(__file__).parents[1]
 SHARED = ROOT.parent / "shared"
 BIN = Path(sys.executable).parent
+LAUNCHER = ROOT / "cluster" / "hadoop-cluster"
 
+# The trigram article's worked example: its files, its texts by id, and its terms' counts.
 WALKTHROUGH = {"d1.txt": "a b b c d e\na c d e f\n", "d2.txt": "b c e e f\nb b c d f\n"}
+WALKTHROUGH_TEXTS = {name.removesuffix(".txt"): text for name, text in WALKTHROUGH.items()}
+WALKTHROUGH_COUNTS = {"a": 2, "b": 5, "c": 4, "d": 3, "e": 4, "f": 3}
 DOCUMENT_SCHEMA = {
     "type": "record",
     "name": "Document",
@@ -48,6 +54,22 @@ def write_avro(path, texts, **options):
     with path.open("wb") as file:
         fastavro.writer(file, DOCUMENT_SCHEMA, records, **options)
     return path
+
+
+def hdfs_folder():
+    """A new output folder on the tests' cluster."""
+    return f"hdfs:///tests/{secrets.token_hex(4)}"
+
+
+def read_terminal(reader):
+    """All that is written to a pseudo-terminal until its other end is closed."""
+    shown = b""
+    # Linux ends a terminal's output with an error.
+    with suppress(OSError):
+        while chunk := os.read(reader, 1 << 16):
+            shown += chunk
+    os.close(reader)
+    return shown.decode().replace("\r\n", "\n")
 
 
 def free_port():

@@ -10,8 +10,7 @@ from pathlib import Path
 
 import psutil
 import pytest
-
-LAUNCHER = Path(__file__).parents[1] / "cluster/hadoop-cluster"
+from harness import LAUNCHER
 
 
 def run(env, *command, stdin=""):

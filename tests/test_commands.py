@@ -8,14 +8,12 @@ import os
 import pty
 import random
 import re
-import secrets
 import subprocess
-from contextlib import suppress
 from itertools import product
 
 import pyarrow as pa
 import pytest
-from harness import BIN, WALKTHROUGH, Project, shared, write_avro
+from harness import BIN, WALKTHROUGH, Project, hdfs_folder, read_terminal, shared, write_avro
 
 from improbable import formats
 from workflows.lookup.text_search import bisect_lines
@@ -40,14 +38,9 @@ def on_terminal(project, *arguments, **env):
     env = project.env | {"TERM": "xterm", "COLUMNS": "80", "NO_COLOR": "1"} | env
     with subprocess.Popen(command, cwd=project.folder, env=env, stdout=theirs) as process:
         os.close(theirs)
-        shown = b""
-        # Linux ends a terminal's output with an error.
-        with suppress(OSError):
-            while chunk := os.read(ours, 1 << 16):
-                shown += chunk
-    os.close(ours)
+        shown = read_terminal(ours)
     assert process.returncode == 0
-    return shown.decode().replace("\r\n", "\n")
+    return shown
 
 
 def small_corpus(project):
@@ -92,6 +85,7 @@ def test_search_sums_the_published_scores(tmp_path, options):
         if term in ("garden", "gods", "the"):
             expected[doc] = expected.get(doc, 0) + float(score)
     found = rows(project, "search", "GARDEN,", "God’s", "the garden", "qqqq")
+    assert expected
     assert {row["doc"]: row["score"] for row in found} == pytest.approx(expected)
     assert found == sorted(found, key=lambda row: (-row["score"], row["doc"]))
     assert rows(project, "search", "garden gods the", "--top", 1) == found[:1]
@@ -214,7 +208,9 @@ def test_explain_says_why_a_term_has_no_score(project):
 
 
 def test_explain_key_phrases(books):
-    for row in (row for row in books.rows("key_phrases") if row["rank"] == 2):
+    runners_up = [row for row in books.rows("key_phrases") if row["rank"] == 2]
+    assert len(runners_up) == 8
+    for row in runners_up:
         steps = rows(books, "explain", row["doc"], row["phrase"].upper())
         check_by_hand(steps)
         found = values(steps, "key_phrases", row["phrase"])
@@ -271,7 +267,7 @@ def test_bisection_finds_a_keys_lines_and_reads_little():
 
 def test_hadoops_results_read_the_same(cluster, tmp_path):
     local = small_corpus(Project(tmp_path))
-    project = Project(tmp_path, f"hdfs:///tests/{secrets.token_hex(4)}", dict(cluster))
+    project = Project(tmp_path, hdfs_folder(), dict(cluster))
     # Enough for every part to be bisected.
     chance, words = random.Random(0), ["".join(each) for each in product("bdgkz", "aeiou", "lmnrs", "aéo", "pt")]
     write_avro(local.corpus / "more.avro", {f"{n}é": " ".join(chance.choices(words, k=30)) for n in range(600)})

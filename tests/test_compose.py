@@ -8,8 +8,8 @@ import subprocess
 from pathlib import Path
 
 import pytest
+from harness import ROOT, unavailable
 
-ROOT = Path(__file__).parents[1]
 CLIENTS = ["workflows", "cron"]
 
 
@@ -20,8 +20,7 @@ def compose():
             version = subprocess.run([*command, "version", "--short"], capture_output=True, text=True)
             if version.returncode == 0 and not version.stdout.startswith("1."):
                 return command
-    give_up = pytest.fail if os.environ.get("CI") else pytest.skip
-    give_up("needs Docker Compose 2.17 or later, as `docker compose` or `docker-compose`")
+    unavailable("needs Docker Compose 2.17 or later, as `docker compose` or `docker-compose`")
 
 
 def read_services(compose, **variables):

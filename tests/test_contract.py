@@ -1,13 +1,12 @@
 """One suite for both engines: the articles' known answers, and independent ones on real corpora."""
 
 import gzip
-import secrets
 from collections import Counter
 
 import fastavro
 import pytest
 import reference
-from harness import WALKTHROUGH, Project, shared, write_avro
+from harness import WALKTHROUGH, WALKTHROUGH_COUNTS, Project, hdfs_folder, shared, write_avro
 
 AWKWARD_IDS = ["tab\there", "cr\rhere", "lf\nhere", "zażółć 漢字", "\ufeffbom", "back\\tslash", " ", "=1+1"]
 RANK_ONE = {
@@ -27,7 +26,7 @@ def on_engine(request, tmp_path):
     options = ("--local-scheduler", "--engine", request.param)
     if request.param == "embedded":
         return Project(tmp_path, options=options)
-    return Project(tmp_path, f"hdfs:///tests/{secrets.token_hex(4)}", request.getfixturevalue("cluster"), options)
+    return Project(tmp_path, hdfs_folder(), request.getfixturevalue("cluster"), options)
 
 
 def test_the_walkthrough_stage_by_stage(on_engine):
@@ -40,7 +39,7 @@ def test_the_walkthrough_stage_by_stage(on_engine):
         ("d2", "b b c d f"),
         ("d2", "b c e e f"),
     ]
-    assert dict(project.table("term_frequencies")) == {"a": 2, "b": 5, "c": 4, "d": 3, "e": 4, "f": 3}
+    assert dict(project.table("term_frequencies")) == WALKTHROUGH_COUNTS
     assert project.rows("total_num_terms") == [{"total": 21}]
     trigrams = project.table("trigrams")
     assert len(trigrams) == len(set(trigrams)) == 12
@@ -59,7 +58,7 @@ def test_the_walkthrough_stage_by_stage(on_engine):
     ]
 
 
-def test_the_eight_books_with_three_reducers_and_a_small_term_table(on_engine, tmp_path):
+def test_the_eight_books_with_three_reducers_and_a_small_term_table(on_engine):
     on_engine.corpus = shared("data/eight-texts")
     on_engine.run("LeastFrequentTrigrams", "--reducers", 3, "--term-table-size", 2000, "--shard-size", 1_500_000)
 

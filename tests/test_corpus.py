@@ -160,6 +160,13 @@ def test_a_misspelt_task_or_setting(project):
     assert "Did you mean strip_gutenberg?" in project.run("TfIdf", status=2).stderr
 
 
+def test_a_bare_percent_sign_in_the_configuration_is_told_in_a_line(project):
+    project.write(WALKTHROUGH | {"../luigi.cfg": "[improbable]\ntext_field = 100%\n"})
+    told = project.run("TfIdf", status=2).stderr
+    assert told.count("\n") == 1
+    assert "text_field" in told and "%%" in told
+
+
 def test_the_summary_cannot_fail_a_run(project):
     project.write({"漢.txt": "漢字です"}).output = os.fsdecode(b"caf\xe9")
     project.env["PYTHONIOENCODING"] = "ascii"

@@ -1,13 +1,12 @@
 """The shipped crontab line, under a real cron daemon."""
 
 import os
-import secrets
 import shutil
 import subprocess
 from pathlib import Path
 
 import pytest
-from harness import BIN, ROOT, WALKTHROUGH, Project, unavailable, wait_for
+from harness import BIN, ROOT, WALKTHROUGH, Project, hdfs_folder, unavailable, wait_for
 
 
 @pytest.fixture
@@ -62,7 +61,7 @@ def test_success_is_silent_and_failure_is_mailed(cron, tmp_path):
 
 
 def test_the_same_line_on_hadoop(cron, cluster, tmp_path):
-    project = Project(tmp_path, f"hdfs:///tests/{secrets.token_hex(4)}", cluster).write(WALKTHROUGH)
+    project = Project(tmp_path, hdfs_folder(), cluster).write(WALKTHROUGH)
     line = every_minute(project, tmp_path / "mail").replace("Everything", "DocumentCount")
     cron(f"HADOOP_HOME={cluster['HADOOP_HOME']}\n{line}")
     assert mail_of(tmp_path / "mail") == (0, "")

@@ -3,7 +3,6 @@
 import json
 import random
 import re
-import secrets
 import signal
 import subprocess
 import sys
@@ -13,14 +12,22 @@ from urllib.request import urlopen
 
 import pytest
 import reference
-from harness import BIN, WALKTHROUGH, Project, free_port, wait_for, write_avro
-
-COUNTS = {"a": 2, "b": 5, "c": 4, "d": 3, "e": 4, "f": 3}
+from harness import (
+    BIN,
+    WALKTHROUGH,
+    WALKTHROUGH_COUNTS,
+    WALKTHROUGH_TEXTS,
+    Project,
+    free_port,
+    hdfs_folder,
+    wait_for,
+    write_avro,
+)
 
 
 @pytest.fixture
 def project(cluster, tmp_path):
-    return Project(tmp_path, f"hdfs:///tests/{secrets.token_hex(4)}", dict(cluster)).write(WALKTHROUGH)
+    return Project(tmp_path, hdfs_folder(), dict(cluster)).write(WALKTHROUGH)
 
 
 def hadoop(project, *command):
@@ -90,7 +97,7 @@ def test_nodes_with_a_bare_python_run_from_the_archive(project):
 
     subprocess.run([BIN / "improbable", "pack", "libraries.tar.gz"], cwd=project.folder, check=True)
     project.run("TermFrequencies", *bare, "--environment-archive", "libraries.tar.gz")
-    assert dict(project.table("term_frequencies")) == COUNTS
+    assert dict(project.table("term_frequencies")) == WALKTHROUGH_COUNTS
 
 
 def test_a_tasks_traceback_reaches_the_user(project):
@@ -109,7 +116,7 @@ def test_killing_a_task_attempt_changes_nothing(project):
     attempt = wait_for(lambda: (stalled / "id").exists() and (stalled / "id").read_text().strip(), 120)
     hadoop(project, "mapred", "job", "-fail-task", attempt)
     assert run.wait(80) == 0
-    assert dict(project.table("term_frequencies")) == COUNTS
+    assert dict(project.table("term_frequencies")) == WALKTHROUGH_COUNTS
     assert counts_of(project, "term_frequencies")["reducers"] == 3
 
 
@@ -131,7 +138,7 @@ def test_kill_at_seeded_random_moments(project):
     chance, started = random.Random(4), time.monotonic()
     project.run("TfIdf")
     seconds = time.monotonic() - started
-    texts = {name.removesuffix(".txt"): text for name, text in WALKTHROUGH.items()}
+    texts = dict(WALKTHROUGH_TEXTS)
     for attempt in range(3):
         old = project.table("tf_idf")
         texts[f"new{attempt}"] = f"a word{attempt}"

@@ -1,12 +1,10 @@
-"""Each job under mrjob's own local runner, with no Luigi, chained by hand as the docs show."""
+"""The trigram and tf-idf jobs under mrjob's own local runner, with no Luigi, chained by hand as the docs show."""
 
 import subprocess
 import sys
 
 import reference
-from harness import WALKTHROUGH, write_files
-
-TEXTS = {name.removesuffix(".txt"): text for name, text in WALKTHROUGH.items()}
+from harness import WALKTHROUGH, WALKTHROUGH_TEXTS, write_files
 
 
 def test_both_graphs(tmp_path):
@@ -28,10 +26,10 @@ def test_both_graphs(tmp_path):
     run("trigram_frequency_sum", "trigram_mle_frequencies")
     rows, _ = run("least_frequent_trigrams", "--top=2", "trigram_frequency_sum")
     found = [(doc, int(rank), float(log_p), trigram) for doc, rank, log_p, trigram in rows]
-    reference.assert_same_rows(found, reference.least_frequent_trigrams(TEXTS, 2))
+    reference.assert_same_rows(found, reference.least_frequent_trigrams(WALKTHROUGH_TEXTS, 2))
 
     assert "documents=2" in run("document_count", "prepare_files")[1]
     rows, _ = run("tf_idf", "--documents=2", "prepare_files")
     found = [(term, doc, int(tf), int(df), float(score)) for term, doc, tf, df, score in rows]
-    reference.assert_same_rows(found, reference.tf_idf(TEXTS))
+    reference.assert_same_rows(found, reference.tf_idf(WALKTHROUGH_TEXTS))
     assert sorted(row[:2] for row in run("tf_idf_by_document", "--top=1", "tf_idf")[0]) == [["a", "d1"], ["b", "d2"]]

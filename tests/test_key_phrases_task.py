@@ -2,10 +2,9 @@
 
 import re
 import runpy
-import secrets
 
 import pytest
-from harness import Project, shared
+from harness import Project, hdfs_folder, shared
 
 TEXTS = {
     "kitchen.txt": "The copper kettle is hot. She had two copper\nkettles, and a copper kettle for Irene Adler.",
@@ -63,6 +62,6 @@ def test_a_rerun_after_a_new_file_equals_a_fresh_run(project):
 
 def test_hadoop_gives_the_same_rows(project, cluster, tmp_path):
     project.write(TEXTS).run("KeyPhrases")
-    on_hadoop = Project(tmp_path, f"hdfs:///tests/{secrets.token_hex(4)}", dict(cluster))
+    on_hadoop = Project(tmp_path, hdfs_folder(), dict(cluster))
     on_hadoop.run("KeyPhrases", "--engine", "hadoop")
     assert on_hadoop.table("key_phrases") == project.table("key_phrases") != []

@@ -11,14 +11,14 @@ import pytest
 import reference
 from harness import WALKTHROUGH
 
-STAGES = "output/.improbable/receipts"
+RECEIPTS = "output/.improbable/receipts"
 
 
 def rebuilt_by(project, task, *options):
     """The stages that a run computed."""
 
     def receipts():
-        return {path.read_text() for path in (project.folder / STAGES).glob("*")}
+        return {path.read_text() for path in (project.folder / RECEIPTS).glob("*")}
 
     before = receipts()
     project.run(task, *options)
@@ -112,14 +112,6 @@ def test_trigrams_equal_the_reference_after_each_of_a_series_of_changes(project)
         )
 
 
-def test_a_bare_percent_sign_in_the_configuration_is_told_in_a_line(project):
-    told = (
-        project.write(WALKTHROUGH | {"../luigi.cfg": "[improbable]\ntext_field = 100%\n"}).run("TfIdf", status=2).stderr
-    )
-    assert told.count("\n") == 1
-    assert "text_field" in told and "%%" in told
-
-
 def test_the_receipt_describes_the_result(project):
     project.write(WALKTHROUGH).run("LeastFrequentTrigrams", "--top", 1)
     receipt = project.receipt("least_frequent_trigrams")
@@ -159,7 +151,7 @@ def test_inside_someone_elses_graph(project):
         project.write({f"{night}.txt": "some words"})
         subprocess.run(command, cwd=project.folder, check=True)
         assert project.rows("document_count") == [{"documents": night}]
-    assert len(list((project.folder / STAGES).iterdir())) == 3
+    assert len(list((project.folder / RECEIPTS).iterdir())) == 3
     shutil.rmtree(project.corpus)
     failed = subprocess.run(command, cwd=project.folder, capture_output=True, text=True)
     assert (failed.returncode, failed.stderr.count("\n")) == (3, 1)

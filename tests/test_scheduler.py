@@ -3,17 +3,16 @@
 import json
 import os
 import pty
-import secrets
 import signal
 import socket
 import subprocess
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from urllib.parse import quote
 from urllib.request import urlopen
 
 import psutil
 import pytest
-from harness import BIN, ROOT, WALKTHROUGH, free_port, wait_for
+from harness import BIN, ROOT, WALKTHROUGH, free_port, hdfs_folder, read_terminal, wait_for
 
 GRAPH = [
     "PrepareFiles",
@@ -106,7 +105,7 @@ def test_state_and_history_outlast_a_restart(project):
 
 
 def test_a_running_hadoop_task_shows_progress_status_and_its_yarn_job(project, scheduler, browser, cluster):
-    project.env, project.output = cluster, f"hdfs:///tests/{secrets.token_hex(4)}"
+    project.env, project.output = cluster, hdfs_folder()
     python = project.folder / "python"
     python.write_text("#!/bin/sh\nsleep 120\n")
     python.chmod(0o755)
@@ -138,11 +137,9 @@ def test_the_bare_command_shows_progress_on_a_terminal_and_what_the_readme_says(
     command = [BIN / "luigi", "--module", "workflows", "LeastFrequentTrigrams", "--output-dir", tmp_path]
     done = subprocess.run(command, cwd=ROOT, stdout=subprocess.PIPE, stderr=terminal, text=True, check=True)
     os.close(terminal)
-    shown = b""
-    with suppress(OSError):
-        while chunk := os.read(reader, 1 << 16):
-            shown += chunk
-    assert all(name.encode() in shown for name in GRAPH)
-    assert b"DEBUG" not in shown
-    assert b"scheduled locally" in shown or b"Watch this run" in shown
-    assert done.stdout.replace(str(tmp_path), "output") in (ROOT / "README.md").read_text()
+    shown = read_terminal(reader)
+    assert all(name in shown for name in GRAPH)
+    assert "DEBUG" not in shown
+    assert "scheduled locally" in shown or "Watch this run" in shown
+    summary = done.stdout.replace(str(tmp_path), "output")
+    assert f"```\n{summary}```" in (ROOT / "README.md").read_text()

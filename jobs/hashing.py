@@ -35,7 +35,7 @@ def hash_strings(strings: pa.Array) -> np.ndarray:
 
 
 def tagged(keys: np.ndarray, bits: int, first: np.ndarray, second: np.ndarray, third: np.ndarray) -> np.ndarray:
-    """The 32-bit keys shifted up, above that many bits of a hash of three columns of codes."""
+    """The 32-bit keys shifted up, above that many bits of a hash of three columns of 32-bit codes."""
     tags: np.ndarray = (first * 9973 + second * 127 + third).view(np.uint32)
     tags &= (1 << bits) - 1
     tags |= keys << bits

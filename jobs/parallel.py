@@ -6,7 +6,7 @@ import threading
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
-from itertools import accumulate, groupby, islice
+from itertools import accumulate, groupby
 from typing import TypeVar
 
 Item = TypeVar("Item")
@@ -33,20 +33,22 @@ def fill(items: Iterable[Item], capacity: int, weigh: Callable[[Item], int]) -> 
 
 
 def share_out(items: list[Item], weights: list[int], size: int, workers: int) -> list[list[Item]]:
-    """Runs of neighbours that weigh about the same, on average at most `size`. A heavier item stands alone.
+    """Runs of neighbours that weigh about `size` or less, and at most half as much again. A heavier item stands alone.
 
     Where there are more lots than workers, each worker gets the same number, so that they finish together.
     """
+    ends = list(accumulate(weights))
     total = sum(weights)
     count = -(-total // size)
     count += -count % workers if count > workers else 0
-    numbers = [
-        (end - weight // 2) * count // (total + 1) for end, weight in zip(accumulate(weights), weights, strict=True)
-    ]
-    for place in (place for place, weight in enumerate(weights) if weight > size):
-        numbers[place] = ~place
-    remaining = iter(items)
-    return [list(islice(remaining, len(list(lot)))) for _, lot in groupby(numbers)]
+
+    def share_of(place: int) -> int | None:
+        """Which of `count` equal shares of the total the item's middle lies in."""
+        return (ends[place] - weights[place] // 2) * count // (total + 1) if weights[place] <= size else None
+
+    shares = (places for _, places in groupby(range(len(items)), share_of))
+    lots = (lot for places in shares for lot in fill(places, size * 3 // 2, weights.__getitem__))
+    return [items[lot[0] : lot[-1] + 1] for lot in lots]
 
 
 def die_with_parent() -> None:

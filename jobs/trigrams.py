@@ -35,27 +35,29 @@ class Trigrams(MapJob):
             in_line = is_term(vocabulary).take(codes)
             starts = np.flatnonzero(in_line[:-2] & in_line[1:-1] & in_line[2:])
         keys = [owners_at(bounds, starts), *(codes[shift:].take(starts) for shift in range(3))]
-        is_first = ~_is_repeat(*keys)
+        is_first = _is_first(*keys)
         docs, *terms = (key[is_first] for key in keys)
         trigrams = pa.FixedSizeListArray.from_arrays(compact(np.stack(terms, axis=1).ravel(), vocabulary), 3)
         return batch_of(self.OUTPUT, coded(docs, batch["doc"]), trigrams)
 
 
-def _is_repeat(docs: np.ndarray, *terms: np.ndarray) -> np.ndarray:
-    """A sort of 32-bit tags clears most short documents, and only the others' trigrams are sorted in full."""
+def _is_first(docs: np.ndarray, *terms: np.ndarray) -> np.ndarray:
+    """False for a trigram that its document has had already.
+
+    A sort of 32-bit tags clears most short documents, and only the others' trigrams are sorted in full.
+    """
     documents = int(docs.max(initial=0)) + 1
     tag_bits = 32 - documents.bit_length()
     tags = tagged(docs.astype(np.uint32), tag_bits, *terms)
     tags.sort()
     is_suspect = np.zeros(documents, bool)
     is_suspect[tags[1:][tags[1:] == tags[:-1]] >> tag_bits] = True
-    suspects = np.flatnonzero(is_suspect.take(docs))
+    is_first: np.ndarray = ~is_suspect.take(docs)
+    suspects = np.flatnonzero(~is_first)
     keys = [key.take(suspects) for key in (docs, *terms)]
     order = sort_order(*keys)
-    is_repeat = np.zeros(len(docs), bool)
-    is_repeat[suspects] = True
-    is_repeat[suspects.take(order.take(run_starts(*(key.take(order) for key in keys))))] = False
-    return is_repeat
+    is_first[suspects.take(order.take(run_starts(*(key.take(order) for key in keys))))] = True
+    return is_first
 
 
 if __name__ == "__main__":

@@ -120,7 +120,7 @@ def test_sharing_out_keeps_the_order_and_bounds_each_lot(weights, workers):
     lots = share_out(list(range(len(weights))), weights, 10, workers)
     assert [item for lot in lots for item in lot] == list(range(len(weights)))
     for lot in lots:
-        assert len(lot) == 1 or (max(weights[item] for item in lot) <= 10 and sum(weights[item] for item in lot) <= 21)
+        assert len(lot) == 1 or (max(weights[item] for item in lot) <= 10 and sum(weights[item] for item in lot) <= 15)
 
 
 def test_workers_get_as_many_lots_and_as_heavy():

@@ -8,7 +8,7 @@ import duckdb
 
 from benchmarks.chart import draw_ratios
 from benchmarks.corpora import CORPORA, SCRATCH
-from benchmarks.timing import OUTPUT, Command, luigi, print_table, read_once, repeat
+from benchmarks.timing import OUTPUT, Command, Measure, luigi, print_table, read_once, repeat
 
 PEERS = ("Polars", "DuckDB")
 _MEASURES = {"LeastFrequentTrigrams": ("trigrams", "least_frequent_trigrams"), "TfIdf": ("tf_idf", "tf_idf")}
@@ -24,10 +24,12 @@ def run(corpora: Sequence[str], runs: int) -> None:
                 ours, theirs = CORPORA[corpus]()
                 commands = {"Improbable": luigi(task, ours)} | {peer: _peer(peer, measure, theirs) for peer in PEERS}
                 read_once(ours, theirs)
-                first = {}
-                for name, command in commands.items():
-                    first[name] = command.watch()
-                    if name in PEERS and first[name]:
+                own = commands["Improbable"].watch() or sys.exit(f"{task} failed on {ours}")
+                first: dict[str, Measure | None] = {"Improbable": own}
+                for peer in PEERS:
+                    # One that runs short of memory would otherwise swap for many minutes.
+                    first[peer] = commands[peer].watch(most_seconds=max(10 * own.seconds, 180))
+                    if first[peer]:
                         check_agreement(measure, OUTPUT / f"{stage}.tsv", _PEER_OUTPUT)
                 found = repeat(commands, first, runs)
                 fastest = min(found[peer].seconds for peer in PEERS if peer in found)

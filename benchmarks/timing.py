@@ -1,5 +1,6 @@
 """Timing whole commands, and printing the figures."""
 
+import math
 import os
 import shutil
 import statistics
@@ -22,8 +23,8 @@ OUTPUT = SCRATCH / "output"
 
 _SECONDS_BETWEEN_SAMPLES = 0.1
 _SECONDS_FOR_ROUNDS = 180
-# A command is stopped before it takes the machine down, or has swapped for long.
-_LEAST_FREE_BYTES, _MOST_SECONDS = 1 << 30, 180
+# A command is stopped before it takes the machine down.
+_LEAST_FREE_BYTES = 1 << 30
 
 
 class Measure(NamedTuple):
@@ -46,7 +47,7 @@ class Command:
         subprocess.run(list(map(str, self.words)), check=True, stdout=subprocess.DEVNULL, cwd=SCRATCH)
         return time.perf_counter() - started
 
-    def watch(self) -> Measure | None:
+    def watch(self, most_seconds: float = math.inf) -> Measure | None:
         """Its time, and the most memory that its processes held together; None if it failed or was stopped."""
         self._clear()
         peak, started = 0, time.perf_counter()
@@ -59,7 +60,7 @@ class Command:
                     with suppress(psutil.NoSuchProcess):
                         tree = [process, *process.children(recursive=True)]
                         peak = max(peak, sum(each.memory_info().rss for each in tree))
-                        is_late = time.perf_counter() - started > _MOST_SECONDS
+                        is_late = time.perf_counter() - started > most_seconds
                         if is_late or psutil.virtual_memory().available < _LEAST_FREE_BYTES:
                             process.kill()
 

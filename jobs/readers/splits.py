@@ -1,10 +1,14 @@
 """Cutting one large file into parts that can be read side by side."""
 
+from operator import attrgetter
 from typing import BinaryIO, NamedTuple
 
-from jobs.parallel import share_out
+from jobs.parallel import fill, share_out
 from jobs.readers import formats
 from jobs.readers.options import ReadOptions
+
+# Smaller pieces are joined as they come, since a file may have millions.
+_PIECES_IN_A_SPLIT = 64
 
 
 class Split(NamedTuple):
@@ -30,11 +34,17 @@ def plan_splits(name: str, stream: BinaryIO, options: ReadOptions, split_bytes: 
         stream.seek(0)
         reader = formats.reader_for(name, stream.read(formats.HEAD_BYTES), options)
         stream.seek(0)
-        pieces = list(reader.pieces(stream, options, split_bytes)) if hasattr(reader, "pieces") else []
+        found = reader.pieces(stream, options, split_bytes) if hasattr(reader, "pieces") else []
+        pieces = list(map(_joined, fill(found, split_bytes // _PIECES_IN_A_SPLIT, attrgetter("weight"))))
     except Exception:  # Reading meets the same damage, and reports it with its place.
         return []
     splits, record = [], 1
-    for lot in share_out(pieces, [piece.weight for piece in pieces], split_bytes, workers):
-        splits.append(Split(lot[0].start, lot[-1].stop, record))
-        record += sum(piece.records for piece in lot)
+    for piece in map(_joined, share_out(pieces, [piece.weight for piece in pieces], split_bytes, workers)):
+        splits.append(Split(piece.start, piece.stop, record))
+        record += piece.records
     return splits if len(splits) > 1 else []
+
+
+def _joined(pieces: list[Piece]) -> Piece:
+    records, weight = sum(each.records for each in pieces), sum(each.weight for each in pieces)
+    return Piece(pieces[0].start, pieces[-1].stop, records, weight)

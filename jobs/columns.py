@@ -40,6 +40,11 @@ def gather(values: np.ndarray, codes: np.ndarray) -> np.ndarray:
     return pc.take(values, codes, boundscheck=False).to_numpy()
 
 
+def threes_at(codes: np.ndarray, starts: np.ndarray) -> list[np.ndarray]:
+    """The codes at these places, those next after them, and those after that."""
+    return [codes[shift:].take(starts) for shift in range(3)]
+
+
 def compact(codes: np.ndarray, dictionary: pa.Array) -> pa.DictionaryArray:
     """The same names, with a dictionary of only those that occur."""
     used = np.bincount(codes, minlength=len(dictionary)) > 0

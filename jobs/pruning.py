@@ -10,7 +10,7 @@ from itertools import pairwise
 import numpy as np
 import pyarrow as pa
 
-from jobs.columns import gather, owners_at, owners_of
+from jobs.columns import gather, owners_at, owners_of, threes_at
 from jobs.hashing import tagged
 from jobs.sorting import run_starts
 from jobs.term_table import TermTable
@@ -50,7 +50,7 @@ def _among(codes: np.ndarray, bounds: np.ndarray, least: np.ndarray, most: np.nd
     documents = len(bounds) - 1
 
     def cutoffs(starts: np.ndarray, docs: np.ndarray) -> np.ndarray:
-        terms = [codes[shift:].take(starts) for shift in range(3)]
+        terms = threes_at(codes, starts)
         return _kth_smallest(np.add.reduce(most.take(terms), dtype=np.uint16), terms, docs, documents, top)
 
     def within(limits: np.ndarray) -> np.ndarray:

@@ -85,10 +85,12 @@ def _floats(numbers: np.ndarray, after: str) -> pa.Array:
     """The shortest digits that read back exactly. Arrow's cast takes three times as long over them."""
     listed = np.frombuffer(orjson.dumps(numbers, option=orjson.OPT_SERIALIZE_NUMPY), np.uint8)[1:].copy()
     ends = np.append(np.flatnonzero(listed == ord(",")), len(listed) - 1)
-    listed[ends] = ord(after[:1] or ",")
-    spelled = strings_of(listed, np.append(0, ends + 1))
-    if len(after) != 1:
-        spelled = pc.binary_replace_slice(spelled, -1, _PAST_THE_END, after)
+    bounds = np.append(0, ends + 1)
+    if len(after) == 1:
+        listed[ends] = ord(after)
+        spelled = strings_of(listed, bounds)
+    else:
+        spelled = pc.binary_replace_slice(strings_of(listed, bounds), -1, _PAST_THE_END, after)
     # JSON would end a whole number in ".0", and has no word for infinity or NaN.
     odd = (numbers == numbers.round()) | np.isnan(numbers)
     if not odd.any():

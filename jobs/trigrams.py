@@ -6,7 +6,7 @@ from typing import ClassVar
 import numpy as np
 import pyarrow as pa
 
-from jobs.columns import batch_of, bounds_of, coded, codes_of, compact, owners_at
+from jobs.columns import batch_of, bounds_of, coded, codes_of, compact, owners_at, threes_at
 from jobs.hashing import tagged
 from jobs.job import MapJob
 from jobs.pruning import contenders
@@ -34,7 +34,7 @@ class Trigrams(MapJob):
         else:
             in_line = is_term(vocabulary).take(codes)
             starts = np.flatnonzero(in_line[:-2] & in_line[1:-1] & in_line[2:])
-        keys = [owners_at(bounds, starts), *(codes[shift:].take(starts) for shift in range(3))]
+        keys = [owners_at(bounds, starts), *threes_at(codes, starts)]
         is_first = _is_first(*keys)
         docs, *terms = (key[is_first] for key in keys)
         trigrams = pa.FixedSizeListArray.from_arrays(compact(np.stack(terms, axis=1).ravel(), vocabulary), 3)

@@ -27,6 +27,7 @@ import pyarrow.parquet as pq
 from backports import zstd
 from bs4.dammit import UnicodeDammit
 from selectolax.lexbor import LexborHTMLParser
+from zlib_ng import gzip_ng
 
 from benchmarks.saving import as_avro, as_csv, as_jsonl, as_parquet, as_tar, as_zip
 from benchmarks.timing import print_table
@@ -94,7 +95,7 @@ def _cases(books: dict[str, str]) -> Iterator[_Case]:
     lines = {"all.txt": "\n".join(" ".join(record["text"].split()) for record in records).encode()}
     yield _Case("text, by line", "io", lines, _lines_alone, ReadOptions(doc_per_line=True))
     codecs: dict[str, tuple[Any, Callable[[bytes], bytes]]] = {
-        "gz": (gzip, partial(gzip.compress, compresslevel=6)),
+        "gz": (gzip_ng, partial(gzip.compress, compresslevel=6)),
         "bz2": (bz2, bz2.compress),
         "xz": (lzma, partial(lzma.compress, preset=1)),
         "zst": (zstd, zstd.compress),

@@ -6,12 +6,12 @@ and cannot go on after a damaged one.
 
 import io
 import json
-import zlib
 from operator import itemgetter
 from typing import Any, BinaryIO
 
 import fastavro
 from fastavro.read import HEADER_SCHEMA
+from zlib_ng import zlib_ng
 
 from jobs.readers.compressed import unpack
 from jobs.readers.fields import require_fields
@@ -77,7 +77,7 @@ class Container:
         if self.codec == "null":
             return packed
         if self.codec == "deflate":
-            data = zlib.decompressobj(-zlib.MAX_WBITS).decompress(packed, self.limit + 1)
+            data = zlib_ng.decompressobj(-zlib_ng.MAX_WBITS).decompress(packed, self.limit + 1)
             if len(data) > self.limit:
                 raise too_large(self.options)
             return data
@@ -87,7 +87,7 @@ class Container:
             if snappy.decompress_raw_len(packed[:-4]) > self.limit:
                 raise too_large(self.options)
             data = bytes(snappy.decompress_raw(packed[:-4]))
-            if zlib.crc32(data).to_bytes(4) != packed[-4:]:
+            if zlib_ng.crc32(data).to_bytes(4) != packed[-4:]:
                 raise ValueError("a block fails its checksum")
             return data
         return read_at_most(unpack(self.codec, io.BytesIO(packed)), self.limit, self.options)

@@ -9,7 +9,8 @@ from jobs.readers import formats
 from jobs.readers.file import File, Item, head_of, read_file
 from jobs.readers.limits import Refusal
 
-_LIBRARIES = {"gzip": "gzip", "bzip2": "bz2", "xz": "lzma", "zstandard": "backports.zstd"}
+# zlib-ng inflates twice as fast as the standard library, and refuses the same damage.
+_LIBRARIES = {"gzip": "zlib_ng.gzip_ng", "bzip2": "bz2", "xz": "lzma", "zstandard": "backports.zstd"}
 
 
 def unpack(codec: str, stream: BinaryIO) -> IO[bytes]:

@@ -58,12 +58,12 @@ def tokenise(texts: pa.Array, threads: int = 1) -> pa.ListArray:
     def tokenise_block(block: tuple[int, int]) -> pa.ListArray:
         start, stop = block
         folded = (
-            _fold(data[start + first : start + last]) for first, last in _cut_at_blanks(data[start:stop], STEP_BYTES)
+            _fold(data[start + first : start + last]) for first, last in cut_at_blanks(data[start:stop], STEP_BYTES)
         )
         codes, piece_bounds, pieces = split_bare(folded, np.clip(bounds, start, stop) - start)
         return expand(codes, piece_bounds, _terms_of_pieces(pieces))
 
-    spans = _cut_at_blanks(data, BLOCK_BYTES)
+    spans = cut_at_blanks(data, BLOCK_BYTES)
     blocks = list(in_threads(tokenise_block, spans, min(threads, len(spans))))
     if len(blocks) == 1:
         return blocks[0]
@@ -134,7 +134,7 @@ def _fold(data: np.ndarray) -> bytearray:
     return text.translate(_CAUTIOUS_FOLD if any(byte in text for byte in _MAY_SEE_NEIGHBOURS) else _FOLD)
 
 
-def _cut_at_blanks(data: np.ndarray, size: int) -> list[tuple[int, int]]:
+def cut_at_blanks(data: np.ndarray, size: int) -> list[tuple[int, int]]:
     edges = [0]
     for start in range(size, len(data) - size // 2, size):
         if blank := _BLANK_BYTE.search(data.data, start, start + size // 2):

@@ -1,5 +1,6 @@
 """Finding phrases in the original text."""
 
+import re
 import unicodedata
 
 import numpy as np
@@ -10,7 +11,7 @@ from hypothesis import strategies as st
 
 from jobs.prepare_files import add_terms
 from jobs.tokeniser import terms_in
-from workflows.lookup import page
+from workflows.lookup import page, spans
 from workflows.lookup.passages import passage_of
 from workflows.lookup.texts import Texts
 
@@ -54,6 +55,14 @@ def shown(texts, placed):
 def test_a_phrase_is_shown_as_it_was_written(text, phrase, expected):
     texts = texts_of(f"{phrase} elsewhere", text)
     assert shown(texts, page.place_terms(texts, rows_of([phrase], [1]), []))[0].removesuffix(" …") == expected
+
+
+@pytest.mark.parametrize("block_bytes", [8, 13, 30, 1000])
+def test_terms_are_placed_alike_wherever_the_text_is_cut(block_bytes, monkeypatch):
+    monkeypatch.setattr(spans, "BLOCK_BYTES", block_bytes)
+    text = "’Tis мой дом’ ’on the Bäume’s\nside, 北京 д’Арк dogs’ ".encode() * 5 + b"\n"
+    found = [text[start:end].decode() for start, end in zip(*spans.term_spans(text), strict=True)]
+    assert found == re.findall(r"[北京]|\w+(?:’\w+)*", text.decode())
 
 
 def test_a_passage_keeps_to_the_title_or_the_text():

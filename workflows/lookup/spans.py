@@ -1,4 +1,4 @@
-"""Where each term lies in the original bytes. The tokeniser is asked about each distinct character, once."""
+"""Where each term lies in the original bytes. The tokeniser is asked about each distinct character."""
 
 from functools import cache
 
@@ -7,11 +7,13 @@ import pyarrow as pa
 
 from jobs.columns import bounds_of, codes_of
 from jobs.sorting import run_starts
-from jobs.tokeniser import is_term, tokenise
+from jobs.tokeniser import cut_at_blanks, is_term, tokenise
 
 # What a character does: it yields a term, which may run on from the one before and into the one after; or it vanishes.
 _TERM, _JOINS_LEFT, _JOINS_RIGHT, _VANISHES = 1, 2, 4, 8
 _LETTER = _TERM | _JOINS_LEFT | _JOINS_RIGHT
+# Text beyond ASCII takes some 30 times its size to work on.
+BLOCK_BYTES = 2 << 20
 
 
 def term_spans(text: bytes) -> tuple[np.ndarray, np.ndarray]:
@@ -19,8 +21,16 @@ def term_spans(text: bytes) -> tuple[np.ndarray, np.ndarray]:
 
     Characters are judged singly, so there is a span too many where a mark composes with a kana or a symbol.
     """
-    kinds = np.frombuffer(bytearray(text).translate(_ascii_kinds()), np.uint8)
-    extra_starts, extra_ends = _judge_beyond_ascii(np.frombuffer(text, np.uint8), kinds)
+    data = np.frombuffer(text, np.uint8)
+    blocks = [_spans_in(data[start:stop], start) for start, stop in cut_at_blanks(data, BLOCK_BYTES)]
+    starts, ends = map(np.concatenate, zip(*blocks, strict=True))
+    return starts, ends
+
+
+def _spans_in(data: np.ndarray, offset: int) -> tuple[np.ndarray, np.ndarray]:
+    # A block is cut just before a blank, so its last character needs one to stand beside.
+    kinds = np.frombuffer((bytearray(data.data) + b" ").translate(_ascii_kinds()), np.uint8)
+    extra_starts, extra_ends = _judge_beyond_ascii(data, kinds)
     _bridge_vanishing(kinds)
     in_term = (kinds & _TERM).view(bool)
     joined = ((kinds[:-1] >> 1) & kinds[1:] & _JOINS_LEFT) > 0
@@ -31,7 +41,7 @@ def term_spans(text: bytes) -> tuple[np.ndarray, np.ndarray]:
     if len(extra_starts):
         starts = np.insert(starts, np.searchsorted(starts, extra_starts), extra_starts)
         ends = np.insert(ends, np.searchsorted(ends, extra_ends), extra_ends)
-    return starts, ends
+    return starts + offset, ends + offset
 
 
 def _judge(points: list[int]) -> tuple[np.ndarray, np.ndarray]:

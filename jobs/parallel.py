@@ -32,8 +32,13 @@ def fill(items: Iterable[Item], capacity: int, weigh: Callable[[Item], int]) -> 
         yield lot
 
 
+def heaviest_lot(size: int) -> int:
+    """Lots may run over their size, so that uneven items leave no small remainders."""
+    return size * 3 // 2
+
+
 def share_out(items: list[Item], weights: list[int], size: int, workers: int) -> list[list[Item]]:
-    """Runs of neighbours that weigh about `size` or less, and at most half as much again. A heavier item stands alone.
+    """Runs of neighbours that weigh about `size` or less, and at most `heaviest_lot`. A heavier item stands alone.
 
     Where there are more lots than workers, each worker gets the same number, so that they finish together.
     """
@@ -47,7 +52,7 @@ def share_out(items: list[Item], weights: list[int], size: int, workers: int) ->
         return (ends[place] - weights[place] // 2) * count // (total + 1) if weights[place] <= size else None
 
     shares = (places for _, places in groupby(range(len(items)), share_of))
-    lots = (lot for places in shares for lot in fill(places, size * 3 // 2, weights.__getitem__))
+    lots = (lot for places in shares for lot in fill(places, heaviest_lot(size), weights.__getitem__))
     return [items[lot[0] : lot[-1] + 1] for lot in lots]
 
 

@@ -6,6 +6,7 @@ from typing import Any
 
 from jobs.assignment import Assignment
 from jobs.errors import MissingInputError, OptionError, UserError
+from jobs.parallel import heaviest_lot
 from jobs.readers.options import ReadOptions
 from workflows import shards
 from workflows.corpus import Corpus
@@ -46,7 +47,7 @@ class PrepareFiles(Stage):
 
         corpus, workspace, folder = self.listing(), self.workspace, self.workspace.new_path(self.stage)
         size = self.shard_size or engine.shard_size(sum(map(shards.weight, corpus.files)))
-        template = Assignment([], self.read_options(), self.span, min(size, _BATCH_BYTES) * 3 // 2)
+        template = Assignment([], self.read_options(), self.span, heaviest_lot(min(size, _BATCH_BYTES)))
         earlier = self.earlier_shards()
         corpus.check_links_still_lead_to(name for shard in earlier for name in shard.files)
         kept, to_make = shards.plan(corpus.files, earlier, workspace, template, size, engine.workers)

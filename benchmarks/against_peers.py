@@ -24,7 +24,7 @@ def run(corpora: Sequence[str], runs: int) -> None:
                 ours, theirs = CORPORA[corpus]()
                 commands = {"Improbable": luigi(task, ours)} | {peer: _peer(peer, measure, theirs) for peer in PEERS}
                 read_once(ours, theirs)
-                own = commands["Improbable"].watch() or sys.exit(f"{task} failed on {ours}")
+                own = commands["Improbable"].watch() or sys.exit(f"{task} ran short of memory on {ours}")
                 first: dict[str, Measure | None] = {"Improbable": own}
                 for peer in PEERS:
                     # One that runs short of memory would otherwise swap for many minutes.
@@ -51,8 +51,7 @@ def check_agreement(measure: str, ours: Path, theirs: Path) -> None:
     if measure == "tf_idf":
         digest = "SELECT count(), sum(hash(term, doc, tf, df)), fsum(tf_idf::DOUBLE / tf::DOUBLE) FROM {}"
         mine, other = ask(digest, ours), ask(digest, theirs)
-        # DuckDB's peer leaves empty documents out of N.
-        agrees = mine[:2] == other[:2] and abs(mine[2] / other[2] - 1) < 1e-4
+        agrees = mine[:2] == other[:2] and abs(mine[2] / other[2] - 1) < 1e-9
     else:
         documents = "SELECT count(DISTINCT doc) FROM {}"
         strays = ask("SELECT count() FROM {} ANTI JOIN {} AS ours USING (doc, trigram)", theirs, ours)

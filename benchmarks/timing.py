@@ -48,7 +48,7 @@ class Command:
         return time.perf_counter() - started
 
     def watch(self, most_seconds: float = math.inf) -> Measure | None:
-        """Its time, and the most memory that its processes held together; None if it failed or was stopped."""
+        """Its time, and the most memory that its processes held together; None if a signal stopped it."""
         self._clear()
         peak, started = 0, time.perf_counter()
         with psutil.Popen(list(map(str, self.words)), stdout=subprocess.DEVNULL, cwd=SCRATCH) as process:
@@ -67,6 +67,8 @@ class Command:
             threading.Thread(target=sample).start()
             process.wait()
             ended.set()
+        if process.returncode > 0:
+            raise subprocess.CalledProcessError(process.returncode, process.args)
         return None if process.returncode else Measure(time.perf_counter() - started, peak)
 
     def _clear(self) -> None:

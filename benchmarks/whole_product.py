@@ -22,7 +22,7 @@ def _time_everything(corpus: str, runs: int) -> Iterator[tuple[str, str]]:
     for task in (*RESULT_TASKS, "Everything"):
         read_once(path)
         command = luigi(task, path)
-        yield task, str(repeat({task: command}, {task: command.watch()}, runs).get(task, "failed"))
+        yield task, str(repeat({task: command}, {task: command.watch()}, runs).get(task, "stopped"))
 
     report = luigi("Report", path, cold=False)
     report.leaves = OUTPUT / "report"

@@ -15,9 +15,11 @@ LINES = rf"""
         SELECT doc, unnest(split(lower(replace(replace(text, '’', ''), '''', '')), e'\n')) AS line
         FROM ({DOCUMENTS}))"""
 POSTINGS = f"SELECT term, doc, count() AS tf FROM (SELECT doc, unnest(terms) AS term FROM ({LINES})) GROUP BY term, doc"
-TF_IDF = """
+# Empty documents count too.
+COUNTED = f"read_parquet('{corpus}')" if corpus.endswith(".parquet") else f"glob('{corpus}/*')"
+TF_IDF = f"""
     WITH frequencies AS (SELECT term, count() AS df FROM stored GROUP BY term)
-    SELECT term, doc, tf, df, tf * ln((SELECT count(DISTINCT doc) FROM stored) / df) AS tf_idf
+    SELECT term, doc, tf, df, tf * ln((SELECT count() FROM {COUNTED}) / df) AS tf_idf
     FROM stored JOIN frequencies USING (term)"""
 TRIGRAMS = """
     WITH counts AS MATERIALIZED (

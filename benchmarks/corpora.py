@@ -8,7 +8,9 @@ import tarfile
 import unicodedata
 from collections.abc import Callable, Iterator
 from pathlib import Path
+from typing import Any
 
+import fastavro
 import pyarrow as pa
 import pyarrow.parquet as pq
 import regex
@@ -80,15 +82,26 @@ def records(folder: Path) -> None:
     pq.write_table(pa.Table.from_pylist(rows).select(["id", "text"]), folder / "records.parquet", row_group_size=50_000)
 
 
-@made_once
-def tenfold(folder: Path) -> None:
+def _write_ten_copies(folder: Path, texts: dict[str, bytes]) -> None:
     """Each copy has its alphabet rotated, so that the vocabulary grows with the corpus."""
     lower, upper = string.ascii_lowercase.encode(), string.ascii_uppercase.encode()
     for turn in range(10):
         rotation = bytes.maketrans(lower + upper, lower[turn:] + lower[:turn] + upper[turn:] + upper[:turn])
-        for path in novels().iterdir():
-            rotated = path.read_bytes().translate(rotation)
-            (folder / f"{turn}-{path.name}").write_bytes(_for_peers_too(rotated.decode()))
+        for name, text in texts.items():
+            (folder / f"{turn}-{name}").write_bytes(_for_peers_too(text.translate(rotation).decode()))
+
+
+@made_once
+def tenfold(folder: Path) -> None:
+    _write_ten_copies(folder, {path.name: path.read_bytes() for path in novels().iterdir()})
+
+
+@made_once
+def news(folder: Path) -> None:
+    with (SHARED / "data/reuters.avro").open("rb") as file:
+        stories: list[Any] = list(fastavro.reader(file))
+    texts = (f"{story['title'] or ''}\n{story['text'] or ''}".encode() for story in stories)
+    _write_ten_copies(folder, {f"{number:05}.txt": text for number, text in enumerate(texts)})
 
 
 @made_once
@@ -106,6 +119,7 @@ CORPORA: dict[str, Callable[[], tuple[Path, Path]]] = {
     "novels": lambda: (novels(), novels()),
     "Cyrillic": lambda: (cyrillic(), cyrillic()),
     "small files": lambda: (small_files(), small_files()),
+    "news": lambda: (news(), news()),
     "records": lambda: (records() / "records.avro", records() / "records.parquet"),
     "novels × 10": lambda: (tenfold(), tenfold()),
 }

@@ -15,11 +15,9 @@ LINES = rf"""
         SELECT doc, unnest(split(lower(replace(replace(text, '’', ''), '''', '')), e'\n')) AS line
         FROM ({DOCUMENTS}))"""
 POSTINGS = f"SELECT term, doc, count() AS tf FROM (SELECT doc, unnest(terms) AS term FROM ({LINES})) GROUP BY term, doc"
-# Empty documents count too.
-COUNTED = f"read_parquet('{corpus}')" if corpus.endswith(".parquet") else f"glob('{corpus}/*')"
 TF_IDF = f"""
     WITH frequencies AS (SELECT term, count() AS df FROM stored GROUP BY term)
-    SELECT term, doc, tf, df, tf * ln((SELECT count() FROM {COUNTED}) / df) AS tf_idf
+    SELECT term, doc, tf, df, tf * ln((SELECT count() FROM ({DOCUMENTS})) / df) AS tf_idf
     FROM stored JOIN frequencies USING (term)"""
 TRIGRAMS = """
     WITH counts AS MATERIALIZED (
@@ -36,4 +34,5 @@ duckdb.execute("SET preserve_insertion_order = false")
 # Its planner underestimates unnested lists, and would build its hash tables on the larger side.
 duckdb.execute("SET disabled_optimizers = 'join_order,build_side_probe_side'")
 duckdb.execute(f"CREATE TEMPORARY TABLE stored AS {stored}", {"corpus": corpus})
-duckdb.execute(f"COPY ({query}) TO $output (DELIMITER '\t')", {"output": output})
+parameters = {"output": output} | ({"corpus": corpus} if measure == "tf_idf" else {})
+duckdb.execute(f"COPY ({query}) TO $output (DELIMITER '\t')", parameters)

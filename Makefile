@@ -1,8 +1,9 @@
 PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
+PYTEST := $(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist loadgroup
 
-.PHONY: run test lint bench scheduler pins
+.PHONY: run test test-all lint bench scheduler pins
 
 run: $(VENV)/installed-scheduler
 	@$(BIN)/luigi --module workflows LeastFrequentTrigrams
@@ -11,11 +12,15 @@ scheduler: $(VENV)/installed-scheduler
 	@$(BIN)/improbable scheduler $(ARGS)
 
 test: $(VENV)/installed-dev
-	$(BIN)/pytest $(ARGS)
+	$(PYTEST) -m 'not trial' $(ARGS)
+
+test-all: test
+	$(PYTEST) -m trial $(ARGS)
 
 lint: $(VENV)/installed-dev
 	$(BIN)/ruff check
 	$(BIN)/ruff format --check
+	$(BIN)/lint-imports
 	$(BIN)/mypy
 
 bench: $(VENV)/installed-dev

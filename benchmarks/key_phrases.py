@@ -13,9 +13,9 @@ from typing import Any
 
 from benchmarks.corpora import SHARED, check_setup, made_once, novels
 from benchmarks.timing import OUTPUT, Command, alternate, luigi, print_table
-from jobs.phrases.formula import FACTORS
-from jobs.phrases.schemas import EXPLAINED_PHRASES
-from workflows.results import Results
+from improbable.phrases.formula import FACTORS
+from improbable.phrases.schemas import EXPLAINED_PHRASES
+from improbable.query.results import Results
 
 Row = dict[str, Any]
 Peer = Callable[[list[str], str], Iterable[list[str]]]

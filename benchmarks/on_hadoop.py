@@ -9,9 +9,9 @@ from benchmarks.corpora import SCRATCH, novels
 from benchmarks.timing import Command, luigi, print_table
 from benchmarks.whole_product import cold_then_grown
 from improbable import read
-from jobs.files import filesystem, read_bytes
+from improbable.query.results import Results
+from improbable.storage.files import filesystem, read_bytes
 from workflows.engines.yarn import find_streaming_jar
-from workflows.results import Results
 
 _WALKTHROUGH = {"d1.txt": "a b b c d e\na c d e f\n", "d2.txt": "b c e e f\nb b c d f\n"}
 _TASKS_IN_GRAPH = 8

@@ -31,8 +31,8 @@ from zlib_ng import gzip_ng
 
 from benchmarks.saving import as_avro, as_csv, as_jsonl, as_parquet, as_tar, as_zip
 from benchmarks.timing import print_table
-from jobs.readers.documents import Source, read_documents
-from jobs.readers.options import ReadOptions
+from improbable.readers.documents import Source, read_documents
+from improbable.readers.options import ReadOptions
 
 _SAMPLE_BYTES = 24 << 20
 _RECORD_CHARACTERS = 2000

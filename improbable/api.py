@@ -6,7 +6,7 @@ import os
 import sys
 from typing import TYPE_CHECKING
 
-from improbable.flags import flag
+from improbable.cli.settings import flag
 
 if TYPE_CHECKING:
     import pyarrow as pa
@@ -33,8 +33,8 @@ def run(
 
     import pyarrow as pa
 
-    from jobs.readers.options import ReadOptions
-    from jobs.schemas import STAGES
+    from improbable.readers.options import ReadOptions
+    from improbable.storage.schemas import STAGES
 
     switches = {name for name, default in vars(ReadOptions()).items() if default is False}
     flags = [
@@ -55,8 +55,8 @@ def read(stage: str, output_dir: Location = "output") -> pa.Table:
     """A stage, such as "tf_idf", as the latest successful run left it."""
     import pyarrow as pa
 
-    from improbable.formats import plain, plain_schema
-    from workflows.results import Results
+    from improbable.query.results import Results
+    from improbable.storage.formats import plain, plain_schema
 
     schema, batches = Results(os.fspath(output_dir)).rows(stage)
     return pa.Table.from_batches(map(plain, batches), plain_schema(schema))

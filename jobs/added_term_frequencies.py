@@ -2,7 +2,7 @@
 
 import pyarrow as pa
 
-from jobs.schemas import DOCUMENT_TERMS, PREPARED, TERM_FREQUENCIES
+from improbable.storage.schemas import DOCUMENT_TERMS, PREPARED, TERM_FREQUENCIES
 from jobs.term_frequencies import TermFrequencies
 
 

@@ -4,9 +4,9 @@ from collections.abc import Mapping
 
 import pyarrow as pa
 
-from jobs.columns import batch_of
-from jobs.job import MapJob
-from jobs.schemas import DOCUMENT_COUNT, DOCUMENT_IDS
+from improbable.arrays.columns import batch_of
+from improbable.storage.schemas import DOCUMENT_COUNT, DOCUMENT_IDS
+from jobs.base.shapes import MapJob
 
 
 class DocumentCount(MapJob):

@@ -2,9 +2,9 @@
 
 import pyarrow as pa
 
-from jobs.encoded import encoded_batch, repeated
-from jobs.job import MapJob
-from jobs.schemas import EXPLODED_TRIGRAMS, TRIGRAMS
+from improbable.arrays.encoded import encoded_batch, repeated
+from improbable.storage.schemas import EXPLODED_TRIGRAMS, TRIGRAMS
+from jobs.base.shapes import MapJob
 
 
 class ExplodedTrigrams(MapJob):

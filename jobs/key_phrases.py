@@ -6,11 +6,11 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from jobs.columns import batch_of, coded, codes_of
-from jobs.job import DocumentJob
-from jobs.phrases import formula, variety
-from jobs.phrases.schemas import COUNTS, EXPLAINED_PHRASES, SHORTLISTED
-from jobs.sorting import first_of_run
+from improbable.arrays.columns import batch_of, coded, codes_of
+from improbable.arrays.sorting import first_of_run
+from improbable.phrases import formula, variety
+from improbable.phrases.schemas import COUNTS, EXPLAINED_PHRASES, SHORTLISTED
+from jobs.base.shapes import DocumentJob
 
 
 class KeyPhrases(DocumentJob):

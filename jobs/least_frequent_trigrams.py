@@ -5,11 +5,11 @@ from typing import ClassVar
 import numpy as np
 import pyarrow as pa
 
-from jobs.columns import coded, codes_of, compact
-from jobs.encoded import by_code, decoded, encoded_batch, narrowed
-from jobs.job import DocumentJob
-from jobs.schemas import LEAST_FREQUENT_TRIGRAMS, TRIGRAM_FREQUENCY_SUM
-from jobs.sorting import alphabetical_ranks, first_of_run, sort_order, ties
+from improbable.arrays.columns import coded, codes_of, compact
+from improbable.arrays.encoded import by_code, decoded, encoded_batch, narrowed
+from improbable.arrays.sorting import alphabetical_ranks, first_of_run, sort_order, ties
+from improbable.storage.schemas import LEAST_FREQUENT_TRIGRAMS, TRIGRAM_FREQUENCY_SUM
+from jobs.base.shapes import DocumentJob
 
 _SAFE_PRODUCT = 1 << 62
 

@@ -8,18 +8,18 @@ from functools import partial
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from jobs.assignment import Assignment
-from jobs.columns import batch_of, bounds_of, coalesce, codes_of, compact
-from jobs.errors import UnreadableError
-from jobs.files import filesystem
-from jobs.job import Job
-from jobs.parallel import in_threads
-from jobs.parts import read_part
-from jobs.readers.documents import Source, read_documents
-from jobs.readers.splits import Split
-from jobs.schemas import PLACES, PREPARED
-from jobs.streaming import write
-from jobs.tokeniser import tokenise, unwrap
+from improbable.arrays.columns import batch_of, coalesce, codes_of, compact, offsets_of
+from improbable.corpus.assignment import Assignment
+from improbable.errors import UnreadableError
+from improbable.readers.documents import Source, read_documents
+from improbable.readers.splits import Split
+from improbable.runtime.parallel import in_threads
+from improbable.storage.files import filesystem
+from improbable.storage.parts import read_part
+from improbable.storage.schemas import PLACES, PREPARED
+from improbable.storage.streaming import write
+from improbable.text.tokeniser import tokenise, unwrap
+from jobs.base.shapes import Job
 
 Skipped = list[dict[str, str]]
 
@@ -70,7 +70,7 @@ def _carry_over(carried: dict[str, list[str]]) -> Iterator[pa.RecordBatch]:
             doc, terms, *rest = batch.filter(pc.is_in(batch["file"], pa.array(files))).columns
             if len(doc):
                 yield batch_of(
-                    PREPARED, doc, pa.ListArray.from_arrays(bounds_of(terms), compact(*codes_of(terms))), *rest
+                    PREPARED, doc, pa.ListArray.from_arrays(offsets_of(terms), compact(*codes_of(terms))), *rest
                 )
 
 

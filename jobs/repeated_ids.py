@@ -3,9 +3,9 @@
 import numpy as np
 import pyarrow as pa
 
-from jobs.columns import batch_of, codes_of
-from jobs.job import ReduceJob
-from jobs.schemas import DOCUMENT_IDS, columns
+from improbable.arrays.columns import batch_of, codes_of
+from improbable.storage.schemas import DOCUMENT_IDS, columns
+from jobs.base.shapes import ReduceJob
 
 
 class RepeatedIds(ReduceJob):

@@ -5,10 +5,10 @@ from typing import ClassVar
 import numpy as np
 import pyarrow as pa
 
-from jobs.columns import batch_of, codes_of, sum_by
-from jobs.job import ReduceJob
-from jobs.schemas import DOCUMENT_TERMS, TERM_FREQUENCIES
-from jobs.tokeniser import is_term
+from improbable.arrays.columns import batch_of, codes_of, sum_by
+from improbable.storage.schemas import DOCUMENT_TERMS, TERM_FREQUENCIES
+from improbable.text.tokeniser import is_term
+from jobs.base.shapes import ReduceJob
 
 
 class TermFrequencies(ReduceJob):

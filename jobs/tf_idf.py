@@ -7,12 +7,12 @@ from typing import ClassVar
 import numpy as np
 import pyarrow as pa
 
-from jobs.columns import batch_of, coded, codes_of, gather
-from jobs.encoded import by_code, combinations, decoded, encoded_batch, narrowed
-from jobs.job import JoinJob, Keyed
-from jobs.postings import count_postings
-from jobs.schemas import DOCUMENT_TERMS, NAME, TERM_FREQUENCIES, TF_IDF, columns
-from jobs.weights import IDF, NEED_LARGEST, TF
+from improbable.arrays.columns import batch_of, coded, codes_of, gather
+from improbable.arrays.encoded import by_code, combinations, decoded, encoded_batch, narrowed
+from improbable.scoring.postings import count_postings
+from improbable.scoring.weights import IDF, NEED_LARGEST, TF
+from improbable.storage.schemas import DOCUMENT_TERMS, NAME, TERM_FREQUENCIES, TF_IDF, columns
+from jobs.base.shapes import JoinJob, Keyed
 
 
 class TfIdf(JoinJob):

@@ -5,11 +5,11 @@ from typing import ClassVar
 import numpy as np
 import pyarrow as pa
 
-from jobs.columns import codes_of
-from jobs.job import DocumentJob
-from jobs.schemas import TF_IDF
-from jobs.sorting import alphabetical_ranks, descending, first_of_run, sort_order
-from jobs.weights import NORM
+from improbable.arrays.columns import codes_of
+from improbable.arrays.sorting import alphabetical_ranks, descending, first_of_run, sort_order
+from improbable.scoring.weights import NORM
+from improbable.storage.schemas import TF_IDF
+from jobs.base.shapes import DocumentJob
 
 
 class TfIdfByDocument(DocumentJob):

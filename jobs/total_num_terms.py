@@ -4,9 +4,9 @@ from collections.abc import Mapping
 
 import pyarrow as pa
 
-from jobs.columns import batch_of
-from jobs.job import ReduceJob
-from jobs.schemas import TERM_FREQUENCIES, TOTAL_NUM_TERMS
+from improbable.arrays.columns import batch_of
+from improbable.storage.schemas import TERM_FREQUENCIES, TOTAL_NUM_TERMS
+from jobs.base.shapes import ReduceJob
 
 
 class TotalNumTerms(ReduceJob):

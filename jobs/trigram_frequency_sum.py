@@ -3,10 +3,10 @@
 import numpy as np
 import pyarrow as pa
 
-from jobs.columns import codes_of, gather
-from jobs.encoded import by_code, encoded_batch, narrowed, unrepeated
-from jobs.job import DocumentJob
-from jobs.schemas import TRIGRAM_FREQUENCY_SUM, TRIGRAM_MLE_FREQUENCIES
+from improbable.arrays.columns import codes_of, gather
+from improbable.arrays.encoded import by_code, encoded_batch, narrowed, unrepeated
+from improbable.storage.schemas import TRIGRAM_FREQUENCY_SUM, TRIGRAM_MLE_FREQUENCIES
+from jobs.base.shapes import DocumentJob
 
 
 class TrigramFrequencySum(DocumentJob):

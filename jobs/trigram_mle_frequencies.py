@@ -5,10 +5,10 @@ from typing import ClassVar
 import numpy as np
 import pyarrow as pa
 
-from jobs.columns import codes_of
-from jobs.encoded import by_code, encoded_batch
-from jobs.job import JoinJob, Keyed
-from jobs.schemas import EXPLODED_TRIGRAMS, TERM_FREQUENCIES, TRIGRAM_MLE_FREQUENCIES
+from improbable.arrays.columns import codes_of
+from improbable.arrays.encoded import by_code, encoded_batch
+from improbable.storage.schemas import EXPLODED_TRIGRAMS, TERM_FREQUENCIES, TRIGRAM_MLE_FREQUENCIES
+from jobs.base.shapes import JoinJob, Keyed
 
 
 class TrigramMleFrequencies(JoinJob):

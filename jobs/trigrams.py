@@ -6,14 +6,14 @@ from typing import ClassVar
 import numpy as np
 import pyarrow as pa
 
-from jobs.columns import batch_of, bounds_of, coded, codes_of, compact, owners_at, threes_at
-from jobs.hashing import tagged
-from jobs.job import MapJob
-from jobs.pruning import contenders
-from jobs.schemas import DOCUMENT_TERMS, TRIGRAMS
-from jobs.sorting import run_starts, sort_order
-from jobs.term_table import TermTable
-from jobs.tokeniser import is_term
+from improbable.arrays.columns import batch_of, coded, codes_of, compact, offsets_of, parent_indices_at, threes_at
+from improbable.arrays.hashing import tagged
+from improbable.arrays.sorting import run_starts, sort_order
+from improbable.scoring.pruning import contenders
+from improbable.scoring.term_table import TermTable
+from improbable.storage.schemas import DOCUMENT_TERMS, TRIGRAMS
+from improbable.text.tokeniser import is_term
+from jobs.base.shapes import MapJob
 
 
 class Trigrams(MapJob):
@@ -28,13 +28,13 @@ class Trigrams(MapJob):
 
     def map_batch(self, batch: pa.RecordBatch) -> pa.RecordBatch:
         codes, vocabulary = codes_of(batch["terms"])
-        bounds = bounds_of(batch["terms"])
+        bounds = offsets_of(batch["terms"])
         if self.options.top and self.options.term_table:
             starts = contenders(codes, bounds, vocabulary, self.term_table, self.options.top)
         else:
             in_line = is_term(vocabulary).take(codes)
             starts = np.flatnonzero(in_line[:-2] & in_line[1:-1] & in_line[2:])
-        keys = [owners_at(bounds, starts), *threes_at(codes, starts)]
+        keys = [parent_indices_at(bounds, starts), *threes_at(codes, starts)]
         is_first = _is_first(*keys)
         docs, *terms = (key[is_first] for key in keys)
         trigrams = pa.FixedSizeListArray.from_arrays(compact(np.stack(terms, axis=1).ravel(), vocabulary), 3)

@@ -5,11 +5,13 @@ import signal
 import subprocess
 
 import pytest
-from harness import LAUNCHER, Project, unavailable
+from harness import LAUNCHER, LOCAL_SCHEDULING, Project, unavailable
 from hypothesis import HealthCheck, settings
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, suppress_health_check=HealthCheck)
 settings.load_profile("seeded")
+
+os.environ["LUIGI_CONFIG_PATH"] = str(LOCAL_SCHEDULING)
 
 # A shell starts background jobs with SIGINT ignored, and the commands under test would inherit that.
 signal.signal(signal.SIGINT, signal.default_int_handler)
@@ -56,7 +58,12 @@ def browser():
         yield playwright.chromium.launch(executable_path=path, args=flags)
 
 
+@pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(items):
+    """One worker owns the cluster. A test that starts jobs of its own, rather than read `hadoop_run`, is slow."""
     for item in items:
-        if "cluster" in item.fixturenames:
+        if "cluster" in item.fixturenames or item.get_closest_marker("hadoop"):
             item.add_marker("hadoop")
+            item.add_marker(pytest.mark.xdist_group("hadoop"))
+            if "hadoop_run" not in item.fixturenames:
+                item.add_marker("trial")

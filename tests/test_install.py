@@ -7,6 +7,8 @@ import sys
 import pytest
 from harness import ROOT, WALKTHROUGH, write_files
 
+pytestmark = pytest.mark.trial
+
 PYTHONS = os.environ.get("IMPROBABLE_TEST_PYTHONS", "").split()
 
 

@@ -1,6 +1,6 @@
 """When and where each stage runs. `luigi --module workflows TASK` finds its tasks here."""
 
-from workflows import luigi_setup, session
+from workflows.base import luigi_setup, session
 from workflows.everything import Everything
 from workflows.key_phrases import KeyPhrases
 from workflows.prepare_files import PrepareFiles

@@ -2,8 +2,8 @@
 
 import luigi
 
+from workflows.base.task import CorpusTask
 from workflows.report import Report, ReportOptions
-from workflows.task import CorpusTask
 
 
 class Everything(ReportOptions, luigi.WrapperTask):

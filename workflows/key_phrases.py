@@ -5,16 +5,16 @@ from __future__ import annotations
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from jobs.phrases.language_codes import AUTO, code_of, codes
-from workflows.parameters import Count, Setting
+from improbable.phrases.language_codes import AUTO, code_of, codes
+from workflows.base.parameters import Count, Setting
+from workflows.base.result import Result
+from workflows.base.stage import Stage
+from workflows.base.task import CorpusTask
 from workflows.prepare_files import PrepareFiles
-from workflows.published_stage import Result
-from workflows.stage import Stage
-from workflows.task import CorpusTask
 from workflows.trigrams import TotalNumTerms
 
 if TYPE_CHECKING:
-    from jobs.job import Job
+    from jobs.base.shapes import Job
 
 # Only the commonest words matter here. The size is fixed, since --term-table-size must never change a result.
 _COMMON_TERMS = 20_000
@@ -50,7 +50,7 @@ class KeyPhrases(KeyPhrasesOptions, Result):
         return super().settings() | {library: version(library) for library in ("PyStemmer", "stopwordsiso")}
 
     def jobs(self, scratch: Path) -> list[Job]:
-        from jobs.phrases.shortlist import Shortlist
+        from jobs.key_phrase_shortlist import Shortlist
 
         term_table = self.clone(TotalNumTerms).write_term_table(_COMMON_TERMS, scratch)
         return [Shortlist.of(top=self.top, language=self.language, term_table=term_table), self.job(top=self.top)]

@@ -4,15 +4,16 @@ from dataclasses import asdict, fields
 from pathlib import Path
 from typing import Any
 
-from jobs.assignment import Assignment
-from jobs.errors import MissingInputError, OptionError, UserError
-from jobs.parallel import heaviest_lot
-from jobs.readers.options import ReadOptions
-from workflows import shards
-from workflows.corpus import Corpus
-from workflows.engines import Engine, Outcome
-from workflows.run import current_run
-from workflows.stage import Stage
+from improbable.corpus import shards
+from improbable.corpus.assignment import Assignment
+from improbable.corpus.listing import Corpus
+from improbable.errors import MissingInputError, OptionError, UserError
+from improbable.readers.options import ReadOptions
+from improbable.runtime.parallel import max_chunk_size
+from improbable.storage.workspace import Outcome
+from workflows.base.run import current_run
+from workflows.base.stage import Stage
+from workflows.engines import Engine
 
 _BATCH_BYTES = 12 << 20
 
@@ -43,11 +44,11 @@ class PrepareFiles(Stage):
         return shards.intact_shards(self.workspace, earlier[0]) if earlier else []
 
     def compute(self, engine: Engine, scratch: Path) -> Outcome:
-        from workflows.unique_ids import check_unique_ids
+        from workflows.engines.unique_ids import check_unique_ids
 
         corpus, workspace, folder = self.listing(), self.workspace, self.workspace.new_path(self.stage)
         size = self.shard_size or engine.shard_size(sum(map(shards.weight, corpus.files)))
-        template = Assignment([], self.read_options(), self.span, heaviest_lot(min(size, _BATCH_BYTES)))
+        template = Assignment([], self.read_options(), self.span, max_chunk_size(min(size, _BATCH_BYTES)))
         earlier = self.earlier_shards()
         corpus.check_links_still_lead_to(name for shard in earlier for name in shard.files)
         kept, to_make = shards.plan(corpus.files, earlier, workspace, template, size, engine.workers)

@@ -7,18 +7,18 @@ from fractions import Fraction
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from jobs.errors import MissingInputError, OptionError
-from jobs.files import read_bytes
-from jobs.weights import IDF, NORM, TF
-from workflows.parameters import Choice, Count, CountOrShare, Location, OwnCount
+from improbable.errors import MissingInputError, OptionError
+from improbable.scoring.weights import IDF, NORM, TF
+from improbable.storage.files import read_bytes
+from workflows.base.parameters import Choice, Count, CountOrShare, Location, OwnCount
+from workflows.base.result import Result
+from workflows.base.run import current_run
+from workflows.base.stage import Stage
+from workflows.base.task import CorpusTask
 from workflows.prepare_files import PrepareFiles
-from workflows.published_stage import Result
-from workflows.run import current_run
-from workflows.stage import Stage
-from workflows.task import CorpusTask
 
 if TYPE_CHECKING:
-    from jobs.job import Job
+    from jobs.base.shapes import Job
 
 
 class DocumentCount(Stage):
@@ -77,9 +77,9 @@ def _as_count(value: str, documents: int) -> Fraction:
 def _read_terms(path: str) -> list[str]:
     if not path:
         return []
-    from jobs.readers.decoding import to_utf8
-    from jobs.readers.limits import Refusal
-    from jobs.tokeniser import terms_in
+    from improbable.readers.decoding import to_utf8
+    from improbable.readers.limits import Refusal
+    from improbable.text.tokeniser import terms_in
 
     try:
         return sorted(set(terms_in(to_utf8(read_bytes(path), "").decode())))

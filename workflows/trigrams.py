@@ -7,14 +7,15 @@ from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from workflows.engines import Engine, Outcome
-from workflows.parameters import Count, OwnCount
+from improbable.storage.workspace import Outcome
+from workflows.base.parameters import Count, OwnCount
+from workflows.base.result import Result
+from workflows.base.stage import Stage
+from workflows.engines import Engine
 from workflows.prepare_files import PrepareFiles
-from workflows.published_stage import Result
-from workflows.stage import Stage
 
 if TYPE_CHECKING:
-    from jobs.job import Job
+    from jobs.base.shapes import Job
 
 
 class TermFrequencies(Stage):
@@ -48,18 +49,18 @@ class TotalNumTerms(Stage):
         return self.clone(TermFrequencies)
 
     def write_term_table(self, size: int, scratch: Path) -> Path:
-        from jobs.schemas import TERM_FREQUENCIES
-        from jobs.term_table import TermTable
+        from improbable.scoring.term_table import TermTable
+        from improbable.storage.schemas import TERM_FREQUENCIES
 
         frequencies = partial(self.clone(TermFrequencies).batches, TERM_FREQUENCIES)
         return TermTable.of(frequencies, size, self.number()).save(scratch / "term_table.arrow")
 
 
-class TowardTop(Stage):
+class PrunedStage(Stage):
     top = OwnCount(0, "Keep only what may reach this rank in its document; 0 keeps all", shown=True)
 
 
-class Trigrams(TowardTop):
+class Trigrams(PrunedStage):
     """Each document's distinct trigrams."""
 
     def requires(self) -> list[Stage]:
@@ -73,14 +74,14 @@ class Trigrams(TowardTop):
         ]
 
 
-class ExplodedTrigrams(TowardTop):
+class ExplodedTrigrams(PrunedStage):
     """Each trigram once for each of its terms."""
 
     def requires(self) -> Stage:
         return self.clone(Trigrams)
 
 
-class TrigramMleFrequencies(TowardTop):
+class TrigramMleFrequencies(PrunedStage):
     """The join: each of those rows with its term's log probability."""
 
     def requires(self) -> list[Stage]:
@@ -93,7 +94,7 @@ class TrigramMleFrequencies(TowardTop):
         return [self.job(total=self.clone(TotalNumTerms).number())]
 
 
-class TrigramFrequencySum(TowardTop):
+class TrigramFrequencySum(PrunedStage):
     """Each trigram's log probability."""
 
     def requires(self) -> Stage:

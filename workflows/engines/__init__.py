@@ -5,15 +5,11 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, NamedTuple, Protocol
 
+from improbable.storage.workspace import Outcome
+
 if TYPE_CHECKING:
-    from jobs.assignment import Assignment
-    from jobs.job import Job
-
-
-class Outcome(NamedTuple):
-    parts: list[str]
-    counts: dict[str, int]
-    attachments: Sequence[str] = ()
+    from improbable.corpus.assignment import Assignment
+    from jobs.base.shapes import Job
 
 
 class Prepared(NamedTuple):
@@ -38,7 +34,7 @@ class Engine(Protocol):
 
 def finish(job: Job, parts: list[str], counters: dict[str, int], path: str) -> Outcome:
     """Add, as a part at `path`, any rows that the job makes of its counters."""
-    from jobs.parts import write_part
+    from improbable.storage.parts import write_part
 
     counts = {"rows": 0} | counters
     if (rows := job.rows_from_counters(counts)) is None:

@@ -1,8 +1,8 @@
 """Which engine runs a task. Each is imported only when it is chosen."""
 
-from workflows.console import Progress
+from improbable.runtime.console import Progress
+from workflows.base.task import CorpusTask
 from workflows.engines import Engine
-from workflows.task import CorpusTask
 
 
 def engine_for(task: CorpusTask, progress: Progress) -> Engine:

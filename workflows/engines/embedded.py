@@ -15,17 +15,18 @@ from typing import TypeVar
 import pyarrow as pa
 from mrjob.parse import parse_mr_job_stderr
 
-from jobs.assignment import Assignment
-from jobs.columns import codes_of, concat
-from jobs.encoded import decoded_batch
-from jobs.job import COUNTER_GROUP, DocumentJob, Job, JoinJob, ReduceJob
-from jobs.parallel import fill, in_threads, usable_cores
-from jobs.parts import ARROW_SUFFIX
-from jobs.shared_arrays import SharedArrays
-from workflows.console import Progress
-from workflows.engines import Outcome, Prepared, finish
+from improbable.arrays.columns import codes_of, concat
+from improbable.arrays.encoded import decoded_batch
+from improbable.corpus.assignment import Assignment
+from improbable.runtime.console import Progress
+from improbable.runtime.parallel import fill, in_threads, usable_cores
+from improbable.storage.parts import ARROW_SUFFIX
+from improbable.storage.shared_arrays import SharedArrays
+from improbable.storage.workspace import Outcome
+from jobs.base.shapes import COUNTER_GROUP, DocumentJob, Job, JoinJob, ReduceJob
+from workflows.engines import Prepared, finish
+from workflows.engines.count_join import CountJoin
 from workflows.engines.shuffle import Buckets, Shuffle
-from workflows.engines.tally import Tally
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
@@ -54,13 +55,13 @@ class EmbeddedEngine:
         job.sandbox(stderr=io.BytesIO())
         spills = Path(folder, "spills")
         spills.mkdir(parents=True)
-        lots = _lots(inputs)
+        chunks = _chunks(inputs)
         if isinstance(job, JoinJob):
-            tasks = self._join(job, lots, spills)
+            tasks = self._join(job, chunks, spills)
         elif isinstance(job, ReduceJob) and not isinstance(job, DocumentJob):
-            tasks = self._reduce(job, lots, spills)
+            tasks = self._reduce(job, chunks, spills)
         else:
-            tasks = [partial(_in_place, job, lot) for lot in lots]
+            tasks = [partial(_in_place, job, chunk) for chunk in chunks]
 
         def write(number: int) -> tuple[str, set[str]] | None:
             """The part, and the other parts that it points at."""
@@ -75,46 +76,46 @@ class EmbeddedEngine:
         outcome = finish(job, list(parts), counters, f"{folder}/part-driver{ARROW_SUFFIX}")
         return outcome._replace(attachments=sorted(set().union(*parts.values())))
 
-    def _reduce(self, job: ReduceJob, lots: list[list[str]], spills: Path) -> list[Task]:
+    def _reduce(self, job: ReduceJob, chunks: list[list[str]], spills: Path) -> list[Task]:
         shuffle = Shuffle(spills)
 
-        def map_lot(number: int) -> None:
-            shuffle.send(number, job.map_batch(_read(lots[number], job, SharedArrays())))
+        def map_chunk(number: int) -> None:
+            shuffle.send(number, job.map_batch(_read(chunks[number], job, SharedArrays())))
 
         def reduce(buckets: Buckets, _: SharedArrays) -> pa.RecordBatch:
             return job.reduce_batch(shuffle.receive(buckets))
 
-        self._each("mapping", map_lot, range(len(lots)))
+        self._each("mapping", map_chunk, range(len(chunks)))
         return [partial(reduce, buckets) for buckets in shuffle.partitions()]
 
-    def _join(self, job: JoinJob, lots: list[list[str]], spills: Path) -> list[Task]:
-        tally = Tally(spills)
-        askers: dict[int, Task] = {}
+    def _join(self, job: JoinJob, chunks: list[list[str]], spills: Path) -> list[Task]:
+        join = CountJoin(spills)
+        reducers: dict[int, Task] = {}
 
-        def ask(number: int) -> None:
-            load: Task = partial(_read, lots[number], job)
+        def request_totals(number: int) -> None:
+            load: Task = partial(_read, chunks[number], job)
             batch = load(SharedArrays())
             counts, rows = job.map_batch(batch)
             if rows is None or not len(rows):
                 return
-            asked = tally.ask(number, counts, codes_of(rows.column(0))[1])
+            wanted = join.request_totals(number, counts, codes_of(rows.column(0))[1])
             # Rows that were passed through are on disk already. New ones stay beside the part, which points at them.
             if rows is not batch:
                 path = f"{spills.parent}/mapped-{number:05}{ARROW_SUFFIX}"
                 SharedArrays().write(path, rows)
                 load = partial(SharedArrays.read, path=path)
-            askers[number] = lambda arrays: job.reduce_batch(tally.totals(number)[asked], load(arrays))
+            reducers[number] = lambda arrays: job.reduce_batch(join.totals(number)[wanted], load(arrays))
 
-        def tell(number: int) -> None:
-            """A lot with no rows is mapped again, now that it is known which of its counts are wanted."""
-            counts, _ = job.map_batch(_read(lots[number], job, SharedArrays()))
+        def add_counts(number: int) -> None:
+            """A chunk with no rows is mapped again, now that it is known which of its counts are wanted."""
+            counts, _ = job.map_batch(_read(chunks[number], job, SharedArrays()))
             if counts is not None:
-                tally.tell(number, counts)
+                join.add_counts(number, counts)
 
-        self._each("mapping", ask, range(len(lots)))
-        self._each("mapping", tell, [number for number in range(len(lots)) if number not in askers])
-        self._each("summing", tally.add_up, tally.partitions())
-        return [askers[number] for number in sorted(askers)]
+        self._each("mapping", request_totals, range(len(chunks)))
+        self._each("mapping", add_counts, [number for number in range(len(chunks)) if number not in reducers])
+        self._each("summing", join.add_up, join.partitions())
+        return [reducers[number] for number in sorted(reducers)]
 
     def _each(self, activity: str, work: Callable[[Item], Result], items: Sequence[Item]) -> list[Result]:
         return self._follow(activity, in_threads(work, items, min(len(items), self.workers)), len(items))
@@ -128,15 +129,15 @@ class EmbeddedEngine:
         return done
 
 
-def _in_place(job: Job, lot: list[str], arrays: SharedArrays) -> pa.RecordBatch:
-    rows = job.map_batch(_read(lot, job, arrays))
+def _in_place(job: Job, chunk: list[str], arrays: SharedArrays) -> pa.RecordBatch:
+    rows = job.map_batch(_read(chunk, job, arrays))
     return job.reduce_batch(rows) if isinstance(job, DocumentJob) else rows
 
 
-def _lots(parts: list[str]) -> list[list[str]]:
+def _chunks(parts: list[str]) -> list[list[str]]:
     """Small neighbours go together, as long as they come from one stage."""
     by_stage = groupby(parts, lambda part: Path(part).parent.name.partition("-")[0])
-    return [lot for _, alike in by_stage for lot in fill(alike, _SMALLEST_BATCH, _weight)]
+    return [chunk for _, alike in by_stage for chunk in fill(alike, _SMALLEST_BATCH, _weight)]
 
 
 def _weight(part: str) -> int:
@@ -144,8 +145,8 @@ def _weight(part: str) -> int:
     return int(SharedArrays().read(part).get_total_buffer_size())
 
 
-def _read(lot: list[str], job: Job, arrays: SharedArrays) -> pa.RecordBatch:
-    batches = list(map(arrays.read, lot))
+def _read(chunk: list[str], job: Job, arrays: SharedArrays) -> pa.RecordBatch:
+    batches = list(map(arrays.read, chunk))
     schema = next(schema for schema in job.INPUTS if set(schema.names) <= set(batches[0].schema.names))
     if job.READS_ENCODED and len(batches) == 1:
         return batches[0].select(schema.names)

@@ -6,15 +6,16 @@ import re
 import sys
 from dataclasses import replace
 
-from jobs.assignment import Assignment
-from jobs.errors import OptionError
-from jobs.files import read_bytes
-from jobs.job import COUNTER_GROUP, Job
-from workflows.console import Progress
-from workflows.engines import Outcome, Prepared, finish
+from improbable.corpus.assignment import Assignment
+from improbable.errors import OptionError
+from improbable.runtime.console import Progress
+from improbable.storage.files import read_bytes
+from improbable.storage.workspace import Outcome
+from jobs.base.shapes import COUNTER_GROUP, Job
+from workflows.base.task import CorpusTask
+from workflows.engines import Prepared, finish
 from workflows.engines.streaming_runner import StreamingRunner
 from workflows.engines.uploads import code_archive, environment_archive, upload_inputs
-from workflows.task import CorpusTask
 
 # Hadoop reads commas, blanks and wildcards in a job's paths as syntax.
 _PLAIN_URL = re.compile(r"hdfs://[\w.:-]*/[\w./=@+-]*")

@@ -8,11 +8,11 @@ from concurrent.futures import ProcessPoolExecutor
 from concurrent.futures.process import BrokenProcessPool
 from types import ModuleType
 
-from jobs.arrow_file import write_batch
-from jobs.assignment import Assignment
-from jobs.errors import UserError
-from jobs.parallel import die_with_parent, usable_cores
-from jobs.parts import ARROW_SUFFIX
+from improbable.corpus.assignment import Assignment
+from improbable.errors import UserError
+from improbable.runtime.parallel import die_with_parent, usable_cores
+from improbable.storage.arrow_file import write_batch
+from improbable.storage.parts import ARROW_SUFFIX
 from jobs.prepare_files import Skipped, prepare
 from workflows.engines import Prepared
 

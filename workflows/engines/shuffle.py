@@ -6,10 +6,10 @@ from pathlib import Path
 import numpy as np
 import pyarrow as pa
 
-from jobs.arrow_file import read_batch, write_batch
-from jobs.columns import concat
-from jobs.hashing import hash_strings
-from jobs.parallel import usable_cores
+from improbable.arrays.columns import concat
+from improbable.arrays.hashing import hash_strings
+from improbable.runtime.parallel import usable_cores
+from improbable.storage.arrow_file import read_batch, write_batch
 
 _BUCKET_BITS = 10
 # Small partitions keep a reducer's hash table in cache, but each one opens every spill.

@@ -17,12 +17,13 @@ from mrjob.fs.local import LocalFilesystem
 from mrjob.hadoop import HadoopJobRunner
 from mrjob.logs.step import _interpret_hadoop_jar_command_stderr
 
-from jobs import failure_notes, tuning
-from jobs.errors import UserError
-from jobs.files import filesystem
-from workflows.console import Progress
+from improbable.errors import UserError
+from improbable.runtime import tuning
+from improbable.runtime.console import Progress
+from improbable.storage.files import filesystem
+from improbable.storage.workspace import Workspace
+from jobs.base import failure_notes
 from workflows.engines import yarn
-from workflows.workspace import Workspace
 
 logging.getLogger("mrjob").addHandler(logging.NullHandler())
 

@@ -9,13 +9,14 @@ from dataclasses import replace
 from pathlib import Path
 from typing import BinaryIO
 
+import improbable
 import jobs
-from jobs.assignment import Assignment, Member
-from jobs.errors import MissingInputError
-from jobs.files import filesystem, is_hdfs
-from jobs.hdfs import connect
-from workflows.console import Progress
-from workflows.workspace import Workspace
+from improbable.corpus.assignment import Assignment, Member
+from improbable.errors import MissingInputError
+from improbable.runtime.console import Progress
+from improbable.storage.files import filesystem, is_hdfs
+from improbable.storage.hdfs import connect
+from improbable.storage.workspace import Workspace
 
 _COPY_BYTES = 4 << 20
 
@@ -36,13 +37,13 @@ def upload_inputs(assignments: list[Assignment], folder: str, progress: Progress
 
 
 def code_archive(workspace: Workspace) -> str:
-    """The driver's own `jobs` package, so that no node runs another version."""
-    package = Path(jobs.__file__).parent
-    paths = sorted(path for path in package.rglob("*") if path.is_file() and "__pycache__" not in path.parts)
+    """The driver's own jobs and library, so that no node runs another version."""
+    packages = [Path(package.__path__[0]) for package in (improbable, jobs)]
+    paths = {path: package.parent for package in packages for path in sorted(package.rglob("*.py"))}
     content = io.BytesIO()
     with zipfile.ZipFile(content, "w") as archive:
-        for path in paths:
-            archive.writestr(zipfile.ZipInfo(str(path.relative_to(package.parent))), path.read_bytes())
+        for path, root in paths.items():
+            archive.writestr(zipfile.ZipInfo(str(path.relative_to(root))), path.read_bytes())
     return _cached(workspace, "code", content.getvalue(), ".zip", lambda: io.BytesIO(content.getvalue()))
 
 

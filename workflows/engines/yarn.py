@@ -8,8 +8,8 @@ import time
 from contextlib import suppress
 from pathlib import Path
 
-from jobs.errors import UserError
-from workflows.workspace import Workspace
+from improbable.errors import UserError
+from improbable.storage.workspace import Workspace
 
 _SECONDS_TO_ANSWER = 30
 _STREAMING_JARS = (

@@ -1,0 +1,1 @@
+"""Whole-column operations on NumPy and Arrow arrays: encoding, hashing and sorting."""

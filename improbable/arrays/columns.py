@@ -1,0 +1,91 @@
+"""Whole-column operations that the stages share."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from improbable.runtime.parallel import fill
+
+
+def batch_of(schema: pa.Schema, *values: Any) -> pa.RecordBatch:
+    return pa.record_batch(list(values), schema=schema)
+
+
+def concat(batches: Sequence[pa.RecordBatch]) -> pa.RecordBatch:
+    return batches[0] if len(batches) == 1 else pa.concat_batches(batches)
+
+
+def coalesce(batches: Iterable[pa.RecordBatch], most_bytes: int) -> Iterator[pa.RecordBatch]:
+    """Join neighbouring batches for as long as they fit in `most_bytes`."""
+    return map(concat, fill(batches, most_bytes, pa.RecordBatch.get_total_buffer_size))
+
+
+def coded(codes: np.ndarray, dictionary: pa.Array) -> pa.DictionaryArray:
+    return pa.DictionaryArray.from_arrays(codes.astype(np.int32, copy=False), dictionary, safe=False)
+
+
+def codes_of(column: pa.Array) -> tuple[np.ndarray, pa.Array]:
+    """A column of names, or of lists of names, as flat codes and the dictionary that they index."""
+    if not pa.types.is_dictionary(column.type):
+        is_list = pa.types.is_nested(column.type)
+        column = column.flatten() if is_list else pc.dictionary_encode(column)
+    return column.indices.to_numpy(), column.dictionary
+
+
+def gather(values: np.ndarray, codes: np.ndarray) -> np.ndarray:
+    """`values[codes]` for numbers, at twice the speed: NumPy would first widen the codes and check each one."""
+    return pc.take(values, codes, boundscheck=False).to_numpy()
+
+
+def threes_at(codes: np.ndarray, starts: np.ndarray) -> list[np.ndarray]:
+    """The codes at these places, those next after them, and those after that."""
+    return [codes[shift:].take(starts) for shift in range(3)]
+
+
+def compact(codes: np.ndarray, dictionary: pa.Array) -> pa.DictionaryArray:
+    """The same names, with a dictionary of only those that occur."""
+    used = np.bincount(codes, minlength=len(dictionary)) > 0
+    return coded(gather(np.cumsum(used, dtype=np.int32) - 1, codes), dictionary.filter(used))
+
+
+def offsets_of(lists: pa.ListArray) -> np.ndarray:
+    """Where each list starts among the flattened values, and where the last one ends."""
+    offsets = lists.offsets.to_numpy()
+    return offsets - offsets[0]
+
+
+def parent_indices(bounds: np.ndarray) -> np.ndarray:
+    """For each flattened value, the number of its list."""
+    return np.repeat(np.arange(len(bounds) - 1, dtype=np.int32), np.diff(bounds))
+
+
+def parent_indices_at(bounds: np.ndarray, places: np.ndarray) -> np.ndarray:
+    """The numbers of the lists that hold the flattened values at these ascending places."""
+    return parent_indices(np.searchsorted(places, bounds))
+
+
+def ranges(starts: np.ndarray, stops: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The integers of every range, end to end, and the bounds between the ranges."""
+    bounds = np.append(0, np.cumsum(stops - starts))
+    return np.arange(bounds[-1]) + np.repeat(starts - bounds[:-1], stops - starts), bounds
+
+
+def bytes_of(strings: pa.Array) -> tuple[np.ndarray, np.ndarray]:
+    """The strings' bytes end to end, and the bounds between them. Nothing is copied but the bounds."""
+    _, offsets, data = strings.buffers()
+    width = np.int64 if strings.type in (pa.large_string(), pa.large_binary()) else np.int32
+    bounds = np.frombuffer(offsets, width)[strings.offset : strings.offset + len(strings) + 1]
+    return np.frombuffer(data or b"", np.uint8)[bounds[0] : bounds[-1]], bounds - bounds[0]
+
+
+def strings_of(data: np.ndarray | bytes, bounds: np.ndarray) -> pa.StringArray:
+    return pa.StringArray.from_buffers(len(bounds) - 1, pa.py_buffer(bounds.astype(np.int32)), pa.py_buffer(data))
+
+
+def sum_by(codes: np.ndarray, counts: np.ndarray, size: int) -> np.ndarray:
+    totals = np.zeros(size, np.int64)
+    np.add.at(totals, codes, counts)
+    return totals

@@ -1,0 +1,114 @@
+"""Rank the documents that hold any of some words, by their summed tf-idf."""
+
+import sys
+from argparse import Namespace
+
+import numpy as np
+import pyarrow as pa
+
+from improbable.arrays.columns import batch_of, codes_of, parent_indices_at
+from improbable.arrays.sorting import alphabetical_ranks, run_starts
+from improbable.cli import terminal
+from improbable.cli.settings import chosen_flags
+from improbable.query.passages import Passage, passage_of, with_passages
+from improbable.query.results import Results
+from improbable.query.selection import documents, select
+from improbable.query.texts import Texts
+from improbable.runtime.console import plural
+from improbable.storage import formats
+from improbable.storage.schemas import columns
+from improbable.storage.workspace import Receipt
+from improbable.text.tokeniser import terms_in
+from workflows.tf_idf import TfIdf
+
+HITS = columns(doc=pa.string(), score=pa.float64())
+
+_ROWS_IN_A_TABLE = 10
+_PASSAGES_AT_ONCE = 50
+_CONTEXT_BYTES = 80
+_NEARBY_TERMS = 12
+
+
+def run(arguments: Namespace) -> None:
+    terms = sorted(set(terms_in(terminal.typed_words(arguments.words))))
+    results = Results(arguments.output_dir)
+    receipt = results.receipt("tf_idf")
+    postings = select(results, receipt, "term", terms)
+    hits = _summed(postings)
+    if not terminal.wants_table(arguments.format):
+        formats.write(sys.stdout.buffer, arguments.format or "tsv", HITS, [_best(hits, arguments.top or 0)])
+        return
+    shown = _best(hits, _ROWS_IN_A_TABLE if arguments.top is None else arguments.top)
+    for first in range(0, len(shown), _PASSAGES_AT_ONCE):
+        _print_hits(results, receipt, shown[first : first + _PASSAGES_AT_ONCE], first, terms)
+    absent = sorted(set(terms) - set(postings["term"].dictionary.to_pylist()))
+    for line in _footnotes(len(shown), len(hits), absent, receipt):
+        print(terminal.styled(line, terminal.FAINT))
+
+
+def _summed(postings: pa.RecordBatch) -> pa.RecordBatch:
+    """A document's scores are added in order of term, so that both engines round alike."""
+    (terms, vocabulary), (docs, names) = codes_of(postings["term"]), codes_of(postings["doc"])
+    order = np.argsort(alphabetical_ranks(vocabulary).take(terms), kind="stable")
+    scores = np.bincount(docs.take(order), postings["tf_idf"].to_numpy().take(order), len(names))
+    return batch_of(HITS, names, scores.astype(float))
+
+
+def _best(hits: pa.RecordBatch, top: int) -> pa.RecordBatch:
+    if 0 < top < len(hits):
+        scores = hits["score"].to_numpy()
+        hits = hits.filter(scores >= np.partition(scores, -top)[-top])
+    return hits.sort_by([("score", "descending"), ("doc", "ascending")])[: top or len(hits)]
+
+
+def _print_hits(results: Results, receipt: Receipt, hits: pa.RecordBatch, before: int, terms: list[str]) -> None:
+    docs, scores = hits.to_pydict().values()
+    titles: dict[str, str] = {}
+    passages: dict[str, Passage] = {}
+    for batch in documents(results, results.receipt("prepare_files", receipt), docs):
+        titles |= dict(zip(batch["doc"].to_pylist(), batch["title"].to_pylist(), strict=True))
+        passages |= _passages(batch, terms)
+    rows = [
+        (f"{place:2}", f"{score:.4f}", doc, " ".join(titles[doc].split())[:80])
+        for place, (doc, score) in enumerate(zip(docs, scores, strict=True), start=before + 1)
+    ]
+    lines = terminal.table(rows, ">><<", (terminal.FAINT, "", terminal.BOLD, ""))
+    for doc, line in zip(docs, lines, strict=True):
+        print(line, *terminal.wrapped(passages[doc], 4), "", sep="\n")
+
+
+def _passages(batch: pa.RecordBatch, terms: list[str]) -> dict[str, Passage]:
+    """For each document, the first place where most of the words come together, in its text rather than its title."""
+    texts = Texts(batch)
+    places = texts.places_of(terms)
+    rows, codes = parent_indices_at(texts.place_bounds, places), texts.codes.take(places)
+    starts, ends = texts.bytes_at(rows, places, places)
+    reach = np.minimum(places + _NEARBY_TERMS, texts.place_bounds.take(rows + 1))
+    together = np.zeros(len(places), np.int64)
+    for code in np.unique(codes):
+        own = places[codes == code]
+        together += np.searchsorted(own, reach) > np.searchsorted(own, places)
+    order = np.lexsort((-together, starts < texts.title_ends.take(rows), rows))
+    best = order.take(run_starts(rows.take(order)))
+    found = with_passages(pa.record_batch({"row": rows[best]}), texts, starts[best], ends[best], _CONTEXT_BYTES)
+    passages = {}
+    for row in found.to_pylist():
+        near = slice(*np.searchsorted(starts, [row["low"], row["high"]]))
+        marks = list(zip(starts[near].tolist(), ends[near].tolist(), strict=True))
+        passages[batch["doc"][row["row"]].as_py()] = passage_of(texts, row, marks)
+    return passages
+
+
+def _footnotes(shown: int, found: int, absent: list[str], receipt: Receipt) -> list[str]:
+    lines = []
+    if found:
+        more = f"; these are the first {shown:,}, and --top 0 shows all" * (shown < found)
+        lines.append(f"{plural(found, 'document')} found{more}.")
+    if absent:
+        lines.append(f"No document found for: {', '.join(absent)}.")
+    settings = receipt.settings
+    if settings["top"]:
+        lines.append(f"TfIdf kept only {plural(settings['top'], 'term')} of each document, so only those are searched.")
+    if absent and (settings["stop_words"] or chosen_flags(TfIdf, settings, "min_df", "max_df")):
+        lines.append("Terms that --stop-words, --min-df or --max-df dropped cannot be found.")
+    return lines

@@ -1,0 +1,84 @@
+"""Say what is published, from what, and what a run with the same settings would now redo."""
+
+from argparse import Namespace
+from typing import Any
+
+from luigi.task_register import Register
+
+from improbable.cli.settings import chosen_flags
+from improbable.corpus.shards import describe_changes, load_shards
+from improbable.errors import MissingInputError, UserError
+from improbable.runtime.console import plural, printable
+from improbable.storage.files import absolute
+from improbable.storage.publishing import published
+from improbable.storage.workspace import Workspace
+from workflows.base.result import Result
+from workflows.base.run import current_run, new_run
+
+
+def run(arguments: Namespace) -> None:
+    workspace = Workspace(absolute(arguments.output_dir))
+    receipts = published(workspace).values()
+    if not receipts:
+        raise MissingInputError(
+            f"Nothing is published in {workspace.output_dir}. Run `luigi --module workflows Everything` with this "
+            "--output-dir, or name the folder that a run used."
+        )
+    with new_run(may_write=False):
+        sections = [_describe(workspace, receipt, arguments.corpus) for receipt in receipts]
+    print("\n\n".join("\n".join(map(printable, lines)) for lines in sections))
+
+
+def _describe(workspace: Workspace, receipt: dict[str, Any], corpus: str | None) -> list[str]:
+    kind = Register.get_task_cls(receipt["task"])
+    options = dict(kind.get_params())
+    settings = {name: value for name, value in receipt["settings"].items() if name in options}
+    counts = receipt["counts"]
+    lines = [
+        f"{receipt['stage']}: published {receipt['finished']} by the {receipt['engine']} engine",
+        f"  corpus    {receipt['corpus']}",
+        f"  read      {plural(counts['documents'], 'document')} from {plural(counts['files'], 'file')}"
+        + (f", with {len(receipt['skipped']):,} unreadable and skipped" if receipt["skipped"] else ""),
+        f"  settings  {' '.join(chosen_flags(kind, settings, *settings)) or 'the defaults'}",
+    ]
+    try:
+        task = kind(
+            corpus=corpus or receipt["corpus"], output_dir=workspace.output_dir, engine="", force=False, **settings
+        )
+        if not (redone := [each.task_family for each in task.lineage() if not each.output().exists()]):
+            return [*lines, "  state     up to date; a run would do nothing"]
+        return [*lines, f"  state     stale: {_reason(task, receipt)}", f"  to redo   {', '.join(redone)}"]
+    except UserError as error:
+        return [*lines, f"  state     a run would fail: {error}"]
+
+
+def _reason(task: Result, receipt: dict[str, Any]) -> str:
+    if task.fingerprint == receipt["fingerprint"]:
+        return _loss(task)
+    stored = task.workspace.receipt(task.stage, receipt["fingerprint"])
+    prepared = stored and task.workspace.receipt("prepare_files", stored.sources["prepare_files"])
+    if not prepared:
+        return "the corpus or a setting has changed, and the working files that would tell which are gone"
+    if prepared.fingerprint == task.lineage()[0].fingerprint:
+        return "the stop words, or Improbable's own method, have changed"
+    changes = describe_changes(
+        load_shards(task.workspace, prepared), current_run().corpus(task.corpus, task.output_dir).files
+    )
+    told = ", ".join(f"{plural(len(names), 'file')} {how} ({_some(names)})" for how, names in changes.items() if names)
+    return told or "the corpus has moved, or Improbable reads it differently now"
+
+
+def _loss(task: Result) -> str:
+    """Why there is work to do, though the corpus and the settings are as they were."""
+    workspace, public = task.workspace, published(task.workspace)
+    for each in task.lineage():
+        if each.stage in public and public[each.stage]["fingerprint"] != each.fingerprint:
+            return f"{each.stage} has since been published from another corpus or with other settings"
+    stored = (workspace.receipt(each.stage, each.fingerprint) for each in task.lineage())
+    if all(receipt and workspace.is_intact(receipt) for receipt in stored):
+        return "a published file was changed or removed"
+    return "working files were removed"
+
+
+def _some(names: list[str]) -> str:
+    return ", ".join(names[:3]) + ", …" * (len(names) > 3)

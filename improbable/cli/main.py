@@ -1,0 +1,93 @@
+"""The `improbable` command. A subcommand's module is imported only when it is asked for, so that --help is quick."""
+
+import argparse
+import sys
+from importlib import import_module
+
+from improbable.errors import UserError
+from improbable.runtime.tuning import tune_process
+
+FORMATS = ("tsv", "csv", "jsonl")
+
+
+def build_parser() -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(
+        prog="improbable",
+        description="Read the results of `luigi --module workflows TASK --corpus PATH`.",
+    )
+    commands = parser.add_subparsers(dest="command", required=True, metavar="COMMAND")
+    folder = argparse.ArgumentParser(add_help=False)
+    folder.add_argument("--output-dir", metavar="DIR", help="the run's folder (default: luigi.cfg's, else ./output)")
+    table = argparse.ArgumentParser(add_help=False, parents=[folder])
+    table.add_argument("--format", choices=FORMATS, help="default: a table on a terminal, and tsv elsewhere")
+
+    def add(name: str, summary: str, *parents: argparse.ArgumentParser) -> argparse.ArgumentParser:
+        return commands.add_parser(name, help=summary, description=summary, parents=parents)
+
+    show = add("show", "show what sets one document apart", table)
+    show.add_argument("doc", metavar="DOC", help="the document's id")
+
+    search = add("search", "rank the documents that hold any of some words", table)
+    search.add_argument("words", nargs="+", metavar="WORD")
+    search.add_argument("--top", type=_count, metavar="K", help="how many; 0 is all (default: 10 in a table, else all)")
+
+    explain = add("explain", "show the arithmetic behind a phrase's scores", table)
+    explain.add_argument("doc", metavar="DOC", help="the document's id")
+    explain.add_argument("phrase", nargs="+", metavar="PHRASE")
+
+    cat = add("cat", "print a stage", folder)
+    cat.add_argument("stage", metavar="STAGE", help="such as least_frequent_trigrams, tf_idf or term_frequencies")
+    cat.add_argument("--format", choices=FORMATS, default="tsv", help="default: tsv")
+
+    export = add("export", "write a stage as Parquet, or tf-idf as a SciPy matrix", folder)
+    export.add_argument("stage", metavar="STAGE")
+    export.add_argument("destination", metavar="PATH", help="a new file; with --format scipy, a new folder")
+    export.add_argument("--format", choices=("parquet", "scipy"), default="parquet", help="default: parquet")
+    export.add_argument("--overwrite", action="store_true", help="replace what is there")
+
+    status = add("status", "say what is published, and what a run would now redo", folder)
+    status.add_argument("--corpus", metavar="PATH", help="compare with this corpus, not the one that was read")
+
+    scheduler = add("scheduler", "run Luigi's central scheduler, with state and history that outlast it")
+    scheduler.add_argument("--address", default="127.0.0.1", help="default: %(default)s")
+    scheduler.add_argument("--port", type=_port, default=8082, help="default: %(default)s")
+    scheduler.add_argument("--state-dir", metavar="DIR", default=".scheduler", help="default: %(default)s")
+
+    pack = add("pack", "archive the libraries that Hadoop's nodes need")
+    pack.add_argument("archive", metavar="FILE.tar.gz")
+    return parser
+
+
+def main() -> None:
+    arguments = build_parser().parse_args()
+    tune_process()
+    from improbable.runtime import console
+    from improbable.storage.files import check_reachable
+    from workflows.base import exit_codes
+    from workflows.base.task import default_output_dir
+
+    try:
+        if "output_dir" in arguments:
+            arguments.output_dir = arguments.output_dir or default_output_dir()
+            check_reachable(arguments.output_dir)
+        import_module(f"improbable.cli.commands.{arguments.command}").run(arguments)
+        sys.stdout.flush()
+    except BrokenPipeError:
+        console.abandon_stdout()
+    except KeyboardInterrupt:
+        sys.exit(exit_codes.INTERRUPTED)
+    except (UserError, OSError) as error:
+        console.error(str(error))
+        sys.exit(exit_codes.exit_code(error))
+
+
+def _count(text: str) -> int:
+    if not text.isdecimal():
+        raise argparse.ArgumentTypeError(f"{text!r} is not a whole number")
+    return int(text)
+
+
+def _port(text: str) -> int:
+    if not 0 < _count(text) < 1 << 16:
+        raise argparse.ArgumentTypeError(f"{text} is not a port from 1 to 65535")
+    return int(text)

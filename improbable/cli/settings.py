@@ -1,0 +1,16 @@
+"""Options, spelt as they are on Luigi's command line."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from improbable.runtime.flags import flag_of
+
+
+def flag(name: str, value: object, separator: str = " ") -> str:
+    return flag_of(name) + ("" if value is True else f"{separator}{value}")
+
+
+def chosen_flags(task: Any, settings: Mapping[str, object], *names: str) -> list[str]:
+    """Those of the named settings that are not the task's defaults."""
+    options = dict(task.get_params())
+    return [flag(name, settings[name]) for name in names if settings[name] != options[name].default]

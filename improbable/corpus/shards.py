@@ -1,0 +1,122 @@
+"""Dividing the corpus into shards, so that what was prepared before is kept and only new files are read."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+from improbable.corpus.assignment import Assignment, Member
+from improbable.runtime.parallel import balance, fill
+from improbable.storage.workspace import Receipt, Workspace
+
+MANIFEST = "shards.json"
+
+_COMPRESSED = (".gz", ".bz2", ".xz", ".zst", ".zip", ".avro", ".parquet")
+# What opening a file costs, in bytes read.
+_FILE_WEIGHT = 512
+# Each night's few new files make a small shard. Past this many, they are merged.
+_MOST_SMALL_SHARDS = 8
+
+
+@dataclass
+class Shard:
+    """Whole files, or one split of a large one. Paths are relative to the working folder."""
+
+    # Each file's name and stamp.
+    files: dict[str, str]
+    is_split: bool = False
+    documents: int = 0
+    skipped: list[dict[str, str]] = field(default_factory=list)
+    parts: list[str] = field(default_factory=list)
+    # Parts that hold just its ids, where reading those from `parts` would be slow.
+    ids: list[str] = field(default_factory=list)
+
+
+def load_shards(workspace: Workspace, receipt: Receipt) -> list[Shard]:
+    manifest = next(path for path in receipt.attachments if path.endswith(MANIFEST))
+    return [Shard(**values) for values in workspace.read_json(workspace.path(manifest)) or []]
+
+
+def skipped_in(workspace: Workspace, receipt: Receipt) -> list[str]:
+    shards = load_shards(workspace, receipt) if receipt.counts["skipped"] else []
+    return [each["problem"] for shard in shards for each in shard.skipped]
+
+
+def intact_shards(workspace: Workspace, receipt: Receipt) -> list[Shard]:
+    listed = receipt.parts | receipt.attachments
+    found = workspace.sizes(listed)
+    shards = load_shards(workspace, receipt)
+    damaged = [shard for shard in shards if any(found[path] != listed[path] for path in shard.parts + shard.ids)]
+    # One lost split means reading its file again, so the other splits go too.
+    lost = {name for shard in damaged for name in shard.files}
+    return [shard for shard in shards if lost.isdisjoint(shard.files)]
+
+
+def plan(
+    files: list[Member], earlier: list[Shard], workspace: Workspace, template: Assignment, size: int, workers: int
+) -> tuple[list[Shard], list[tuple[Shard, Assignment]]]:
+    """The shards that stand as they are, and those to make."""
+    listed = {file.name: file for file in files}
+
+    def weigh(shard: Shard) -> int:
+        return sum(weight(listed[name]) for name in shard.files)
+
+    kept: list[Shard] = []
+    thinned: list[Shard] = []
+    for shard in earlier:
+        unchanged = {
+            name: stamp for name, stamp in shard.files.items() if name in listed and listed[name].stamp == stamp
+        }
+        if unchanged == shard.files:
+            kept.append(shard)
+        elif unchanged:
+            skipped = [each for each in shard.skipped if each["file"] in unchanged]
+            thinned.append(replace(shard, files=unchanged, skipped=skipped))
+    is_small = [not shard.is_split and weigh(shard) < size // 4 for shard in kept]
+    if sum(is_small) > _MOST_SMALL_SHARDS:
+        thinned += [shard for shard, small in zip(kept, is_small, strict=True) if small]
+        kept = [shard for shard, small in zip(kept, is_small, strict=True) if not small]
+
+    to_make = []
+    for chunk in fill(thinned, size, weigh):
+        merged = Shard({name: stamp for shard in chunk for name, stamp in shard.files.items()})
+        merged.skipped = [each for shard in chunk for each in shard.skipped]
+        carried = {workspace.path(part): list(shard.files) for shard in chunk for part in shard.parts}
+        to_make.append((merged, replace(template, carried=carried)))
+    prepared = {name for shard in kept + thinned for name in shard.files}
+    for members in _divide([file for file in files if file.name not in prepared], template, size, workers):
+        shard = Shard({each.name: each.stamp for each in members}, is_split=members[0].split is not None)
+        to_make.append((shard, replace(template, members=members)))
+    return kept, to_make
+
+
+def describe_changes(earlier: list[Shard], files: list[Member]) -> dict[str, list[str]]:
+    before, now = (
+        {name: stamp for each in earlier for name, stamp in each.files.items()},
+        {f.name: f.stamp for f in files},
+    )
+    return {
+        "added": sorted(now.keys() - before.keys()),
+        "changed": sorted(name for name in now.keys() & before.keys() if now[name] != before[name]),
+        "removed": sorted(before.keys() - now.keys()),
+    }
+
+
+def _divide(files: list[Member], template: Assignment, size: int, workers: int) -> Iterator[list[Member]]:
+    for chunk in balance(files, list(map(weight, files)), size, workers):
+        splits = _splits(chunk[0], template, size, workers) if weight(chunk[0]) > size else []
+        yield from [[chunk[0]._replace(split=split)] for split in splits] or [chunk]
+
+
+def _splits(file: Member, template: Assignment, size: int, workers: int) -> list[Any]:
+    from improbable.readers.splits import plan_splits
+
+    try:
+        with file.open() as stream:
+            return plan_splits(file.name, stream, template.options, size, workers)
+    except OSError:
+        return []  # The reader meets the same fault, and reports it.
+
+
+def weight(file: Member) -> int:
+    """Roughly the bytes of text in it."""
+    return file.size * (3 if file.name.lower().endswith(_COMPRESSED) else 1) + _FILE_WEIGHT

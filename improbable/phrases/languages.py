@@ -1,0 +1,135 @@
+"""Stop words, stemmers, and which language a document is in."""
+
+from functools import cache
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+import Stemmer
+import stopwordsiso
+
+from improbable.arrays.columns import codes_of, offsets_of, parent_indices
+from improbable.phrases import english, language_codes
+from improbable.phrases.language_codes import AUTO, UNLISTED
+from improbable.phrases.spellings import Spellings
+from improbable.phrases.tokens import Tokens
+from improbable.scoring.term_table import TermTable
+from improbable.text.tokeniser import is_term, tokenise
+
+CODES = language_codes.codes()
+ENGLISH, NONE = CODES.index("en"), CODES.index(UNLISTED)
+ELIDING = [CODES.index(code) for code in ("ca", "fr", "it", UNLISTED)]
+# Stop words that may stand inside a phrase, as in "quality of service". Model-made.
+LINKS = {
+    "ca": "de del d",
+    "de": "von",
+    "en": "of",
+    "es": "de del",
+    "fr": "de du des d",
+    "gl": "de do da",
+    "it": "di del della dell dei delle d",
+    "nl": "van",
+    "pt": "de do da dos das",
+    "ro": "de",
+}
+
+_SAMPLED_TOKENS = 2000
+# The corpus votes with this many words, which settles a headline and leaves a page to speak for itself.
+_CORPUS_VOTES = 10
+_LEAST_SHARE = 0.2
+_SECOND_SHARE, _SECOND_WORDS = 0.05, 40
+
+
+def stem(language: int, terms: pa.Array) -> pa.Array:
+    try:
+        stemmer = Stemmer.Stemmer(CODES[language], 0)
+    except KeyError:
+        return terms
+    stemmed = stemmer.stemWords(terms.to_pylist())
+    # One pass takes Polish hieronima to hieronim, but hieronim to hieron.
+    return pa.array(stemmer.stemWords(stemmed) if CODES[language] == "pl" else stemmed, pa.string())
+
+
+def lists_holding(spellings: Spellings) -> np.ndarray:
+    """For each spelling, a bit for each language that has it as a stop word."""
+    words, bits = _stop_lists()
+    places = pc.index_in(spellings.terms, words).fill_null(-1).to_numpy()
+    return np.append(bits, np.uint64(0)).take(places).take(spellings.term_codes)
+
+
+def _corpus_shares(table: TermTable) -> np.ndarray:
+    """The share of the corpus's terms that each language's list holds."""
+    words, bits = _stop_lists()
+    counts = table.count_bounds(words)[0]
+    return (counts * (counts > table.ceiling)) @ _unpacked(bits) / max(table.total, 1)
+
+
+def _sample(tokens: Tokens) -> tuple[np.ndarray, np.ndarray]:
+    """The documents and spellings of words spread evenly through each document."""
+    sizes = np.diff(tokens.bounds)
+    sample_bounds = np.append(0, np.cumsum(np.minimum(sizes, _SAMPLED_TOKENS)))
+    docs = parent_indices(sample_bounds)
+    steps = np.maximum(sizes / _SAMPLED_TOKENS, 1).take(docs)
+    places = tokens.bounds.take(docs) + ((np.arange(len(docs)) - sample_bounds.take(docs)) * steps).astype(int)
+    codes = tokens.codes.take(places)
+    is_word = (tokens.spellings.is_word & ~tokens.spellings.is_number).take(codes)
+    return docs[is_word], codes[is_word]
+
+
+def of_documents(tokens: Tokens, setting: str, table: TermTable) -> tuple[np.ndarray, np.ndarray]:
+    """Each document's language, and a second one where much of it is in another."""
+    documents = len(tokens.lengths)
+    if setting != AUTO:
+        return np.full(documents, CODES.index(setting)), np.full(documents, NONE)
+    lists, corpus = lists_holding(tokens.spellings), _corpus_shares(table)
+    docs, codes = _sample(tokens)
+    words = np.bincount(docs, minlength=documents)
+    hits = _hits(docs, codes, lists, documents)
+    shares = (hits + _CORPUS_VOTES * corpus) / (words + _CORPUS_VOTES)[:, None]
+    # A table or a list has few stop words of any language, and is taken to be in the corpus's if that one leads.
+    leader = shares.argmax(axis=1)
+    is_clear = (shares.max(axis=1) >= _LEAST_SHARE) | (corpus.take(leader) >= _LEAST_SHARE)
+    first = np.where(is_clear, leader, NONE)
+
+    rest = ~holds(lists.take(codes), first.take(docs)) & (words > _SECOND_WORDS).take(docs)
+    hits = _hits(docs[rest], codes[rest], lists, documents)
+    has_second = hits.max(axis=1) >= np.maximum(_SECOND_SHARE * words, _SECOND_WORDS)
+    return first, np.where(has_second, hits.argmax(axis=1), NONE)
+
+
+def bit_of(languages: np.ndarray) -> np.ndarray:
+    return np.uint64(1) << languages.astype(np.uint64)
+
+
+def holds(lists: np.ndarray, languages: np.ndarray) -> np.ndarray:
+    return lists & bit_of(languages) != 0
+
+
+def _hits(docs: np.ndarray, codes: np.ndarray, lists: np.ndarray, documents: int) -> np.ndarray:
+    """A table of how many of each document's words are on each list."""
+    kinds, kind_of = np.unique(lists, return_inverse=True)
+    members = _unpacked(kinds)
+    languages = pa.ListArray.from_arrays(np.append(0, members.sum(axis=1).cumsum()), np.nonzero(members)[1])
+    found = languages.take(kind_of.take(codes))
+    cells = np.repeat(docs.astype(np.intp) * len(CODES), np.diff(offsets_of(found))) + found.flatten().to_numpy()
+    return np.bincount(cells, minlength=documents * len(CODES)).reshape(documents, len(CODES))
+
+
+def _unpacked(bits: np.ndarray) -> np.ndarray:
+    return holds(bits[:, None], np.arange(len(CODES)))
+
+
+@cache
+def _stop_lists() -> tuple[pa.Array, np.ndarray]:
+    """Every listed word that is a single term, with its languages' bits."""
+    lists = [stopwordsiso.stopwords(code) for code in CODES]
+    lists[ENGLISH] = english.amended(lists[ENGLISH])
+    entries = tokenise(pa.array([word for words in lists for word in words]))
+    languages = np.repeat(np.arange(len(lists)), list(map(len, lists)))
+    codes, terms = codes_of(entries)
+    owners = parent_indices(offsets_of(entries))
+    kept = is_term(terms).take(codes)
+    kept &= np.bincount(owners, kept).take(owners) == 1
+    bits = np.zeros(len(terms), np.uint64)
+    np.bitwise_or.at(bits, codes[kept], bit_of(languages.take(owners[kept])))
+    return terms, bits

@@ -1,0 +1,82 @@
+"""Finding the header, the delimiter and the quoting of a CSV or TSV file."""
+
+import csv
+import re
+from collections.abc import Iterator
+from itertools import islice
+from typing import Any, NamedTuple
+
+from improbable.readers.fields import Fields, match_fields, no_text_field
+from improbable.readers.file import File
+from improbable.readers.formats import suffix
+from improbable.readers.options import ReadOptions
+
+_DELIMITERS = ",;\t|"
+_HEADER_WITHIN = 30  # Lines that are not blank.
+_HEADER_BYTES = 1 << 18
+_WELL_QUOTED = re.compile(r'[^"]*|"(?:[^"]|"")*+"')
+
+
+class Layout(NamedTuple):
+    lines_above: int
+    header: list[str]
+    fields: Fields
+    dialect: dict[str, Any]
+
+    @property
+    def fit(self) -> tuple[int, int]:
+        return sum(name is not None for name in self.fields), -self.lines_above
+
+
+def find_layout(opening: list[bytes], file: File) -> Layout:
+    """The header is the early line that names the most fields, and the delimiter is the one that shows them."""
+    delimiters = _DELIMITERS if suffix(file.name) == ".csv" else "\t" + _DELIMITERS
+    filled = ((number, line) for number, line in enumerate(opening) if not line.isspace())
+    top = [(number, _decode(line[:_HEADER_BYTES])) for number, line in islice(filled, _HEADER_WITHIN)]
+    layouts = [layout for delimiter in delimiters for layout in _layouts(top, delimiter, file.options)]
+    if not layouts:
+        first, widest = (
+            max((_cells(line, delimiter) for _, line in lines for delimiter in delimiters), key=_filled_cells)
+            for lines in (top[:1], top[:5])
+        )
+        raise no_text_field([name for name in (first if _filled_cells(first) > 1 else widest) if name], file.options)
+    layout = max(layouts, key=lambda layout: layout.fit)
+    if len(layout.header) == 1:  # There is no delimiter, so a comma is only a comma.
+        layout.dialect["delimiter"] = "\x1f"
+    elif layout.dialect["delimiter"] == "\t" and _is_unquoted(opening[layout.lines_above :], len(layout.header)):
+        layout.dialect["quoting"] = csv.QUOTE_NONE
+    return layout
+
+
+def _layouts(top: list[tuple[int, str]], delimiter: str, options: ReadOptions) -> Iterator[Layout]:
+    widest_above, previous = 0, -1
+    for number, line in top:
+        cells = _cells(line, delimiter)
+        fields = match_fields(cells, options)
+        padded = len(cells) > 1 and line.count(delimiter + " ") == line.count(delimiter)
+        layout = Layout(number, cells, fields, {"delimiter": delimiter, "skipinitialspace": padded})
+        # A row of data may hold the word "text" too, but is no wider than the header above it.
+        stands_out = _filled_cells(cells) > widest_above or (widest_above == 1 and number > previous + 1)
+        if fields.text is not None and (stands_out or layout.fit[0] > 1):
+            yield layout
+        widest_above, previous = max(widest_above, _filled_cells(cells)), number
+
+
+def _cells(line: str, delimiter: str) -> list[str]:
+    return next(csv.reader([line], delimiter=delimiter, skipinitialspace=True))
+
+
+def _filled_cells(cells: list[str]) -> int:
+    return sum(map(bool, map(str.strip, cells)))
+
+
+def _is_unquoted(lines: list[bytes], width: int) -> bool:
+    """Many programs write TSV without quoting: each line is a whole row, and quotation marks are the text's own."""
+    if not all(line.count(b"\t") == width - 1 for line in lines if not line.isspace()):
+        return False
+    quoted = (_decode(line) for line in lines if b'"' in line and line.endswith((b"\n", b"\r")))
+    return any(not _WELL_QUOTED.fullmatch(cell) for line in quoted for cell in line.rstrip("\r\n").split("\t"))
+
+
+def _decode(line: bytes) -> str:
+    return line.decode(errors="surrogateescape")

@@ -1,0 +1,62 @@
+"""Files in, tables of whole documents out."""
+
+from collections.abc import Callable, Iterable, Iterator
+from typing import BinaryIO, NamedTuple
+
+import pyarrow as pa
+
+from improbable.errors import UnreadableError
+from improbable.readers.batch import Batch
+from improbable.readers.file import SCHEMA, Document, File, Item, read_file
+from improbable.readers.gutenberg import strip_gutenberg
+from improbable.readers.limits import DecompressionBudget
+from improbable.readers.options import ReadOptions
+from improbable.readers.splits import Split
+
+
+class Source(NamedTuple):
+    name: str  # The path below the corpus folder.
+    open: Callable[[], BinaryIO]  # Seekable and buffered: a short read means the end.
+    split: Split | None = None
+
+
+def read_documents(
+    sources: Iterable[Source],
+    options: ReadOptions,
+    batch_bytes: int,
+    skip: Callable[[str, UnreadableError], None],
+) -> Iterator[pa.Table]:
+    """The sources' documents in order, in tables of `SCHEMA` that hold about `batch_bytes` of text each."""
+    batch = Batch(batch_bytes)
+    for source in sources:
+        for item in _read_source(source, options):
+            if isinstance(item, UnreadableError):
+                if not options.skip_unreadable:
+                    raise item
+                skip(source.name, item)
+                continue
+            full = batch.add_document(item) if isinstance(item, Document) else batch.add_table(item)
+            del item  # Its text has been copied, and a large one must not be held twice.
+            for table in full:
+                yield _stripped(table) if options.strip_gutenberg else table
+    if batch.size:
+        yield _stripped(batch.take()) if options.strip_gutenberg else batch.take()
+
+
+def _read_source(source: Source, options: ReadOptions) -> Iterator[Item]:
+    name = source.name
+    try:
+        opened = source.open()
+    except OSError as problem:
+        cause = f"it cannot be opened ({problem.strerror or problem}); check that it exists and that you may read it"
+        yield UnreadableError(name, 0, cause)
+        return
+    with opened as stream:
+        yield from read_file(
+            stream, File(name, name, name, name, options, DecompressionBudget(stream, options), source.split)
+        )
+
+
+def _stripped(table: pa.Table) -> pa.Table:
+    texts = pa.array(map(strip_gutenberg, table["text"].to_pylist()), pa.large_string())
+    return table.set_column(SCHEMA.get_field_index("text"), "text", texts)

@@ -1,0 +1,68 @@
+"""Zip archives, each member by its own format."""
+
+import stat
+import zipfile
+from collections.abc import Iterator
+from functools import partial
+from typing import IO, BinaryIO
+
+from improbable.readers.binary_detection import OFFICE
+from improbable.readers.file import File, Item
+from improbable.readers.limits import Refusal, seekable
+from improbable.readers.members import member_path, read_member
+from improbable.readers.options import ReadOptions
+from improbable.readers.splits import Piece
+
+_ENCRYPTED, _NAMED_IN_UTF8 = 0x1, 0x800
+_METHODS = (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED, zipfile.ZIP_BZIP2, zipfile.ZIP_LZMA)
+
+# Every split parses the whole listing again, so a long listing is shared among only a few.
+_LONG_LISTING, _FEW_SPLITS = 2000, 4
+
+
+def _open(stream: IO[bytes]) -> zipfile.ZipFile:
+    archive = zipfile.ZipFile(stream)
+    names = set(archive.namelist())
+    if "[Content_Types].xml" in names or ("mimetype" in names and any(name.startswith("META-INF/") for name in names)):
+        raise Refusal(OFFICE)
+    return archive
+
+
+def pieces(stream: BinaryIO, options: ReadOptions, split_bytes: int) -> Iterator[Piece]:
+    sizes = [member.file_size for member in _open(stream).infolist()]
+    scale = max(sum(sizes) / (_FEW_SPLITS * split_bytes), 1) if len(sizes) > _LONG_LISTING else 1
+    for index, size in enumerate(sizes):
+        yield Piece(index, index + 1, 1, -int(-size // scale))
+
+
+def read(stream: BinaryIO, file: File) -> Iterator[Item]:
+    with seekable(stream) as whole, _open(whole) as archive:
+        members = archive.infolist()
+        for index in range(file.split.start, file.split.stop) if file.split else range(len(members)):
+            member = members[index]
+            name = _name(member)
+            is_file = not name.endswith("/") and not stat.S_ISLNK(member.external_attr >> 16)
+            if is_file and (path := member_path(name)):
+                yield from read_member(file, path, index + 1, partial(_unpack, archive, member, file.options))
+
+
+def _name(member: zipfile.ZipInfo) -> str:
+    """Some Windows programs write backslashes, and macOS writes UTF-8 without saying so."""
+    name = member.filename.replace("\\", "/")
+    if name.isascii() or member.flag_bits & _NAMED_IN_UTF8:
+        return name
+    try:
+        return name.encode("cp437").decode()
+    except UnicodeError:
+        return name
+
+
+def _unpack(archive: zipfile.ZipFile, member: zipfile.ZipInfo, options: ReadOptions) -> IO[bytes]:
+    if member.flag_bits & _ENCRYPTED:
+        raise Refusal("it is encrypted; unpack the archive first")
+    if member.compress_type not in _METHODS:
+        raise Refusal(f"it is packed by method {member.compress_type}, which is not read; unpack the archive first")
+    # `zipfile` cannot unpack these two a little at a time.
+    if member.compress_type in (zipfile.ZIP_BZIP2, zipfile.ZIP_LZMA) and member.file_size > options.max_document_bytes:
+        raise Refusal(f"it unpacks to over {options.max_document_mb} MB; unpack it first, or raise --max-document-mb")
+    return archive.open(member)

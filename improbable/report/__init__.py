@@ -1,0 +1,1 @@
+"""The report: a static site made of the published results."""

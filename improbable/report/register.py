@@ -1,0 +1,49 @@
+"""The documents that get a page, numbered in order of their ids."""
+
+from collections.abc import Iterable
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from improbable.arrays.columns import codes_of
+from improbable.arrays.hashing import hash_strings
+from improbable.query.ranking import Sieve
+from improbable.storage.schemas import DOCUMENT_IDS
+
+_DIGITS = 12
+
+
+class Register:
+    def __init__(self, ids: Iterable[pa.Array], most: int) -> None:
+        sieve = Sieve(DOCUMENT_IDS, lambda batch: _in_natural_order(batch)[: most or None])
+        self.ids = sieve.result(pa.record_batch([each], schema=DOCUMENT_IDS) for each in ids)["doc"]
+        hashes = hash_strings(self.ids)
+        self._by_hash = np.argsort(hashes).astype(np.int32)
+        self._hashes = hashes.take(self._by_hash)
+        self._hashes_collide = bool((np.diff(self._hashes) == 0).any())
+
+    def __len__(self) -> int:
+        return len(self.ids)
+
+    def select(self, batch: pa.RecordBatch) -> tuple[pa.RecordBatch, np.ndarray]:
+        """The rows of registered documents, and each one's number."""
+        codes, names = codes_of(batch["doc"])
+        numbers = self._numbers(names).take(codes)
+        known = numbers >= 0
+        return (batch, numbers) if known.all() else (batch.filter(known), numbers[known])
+
+    def _numbers(self, names: pa.Array) -> np.ndarray:
+        # `index_in` hashes the whole register anew for every batch.
+        if self._hashes_collide:
+            return pc.index_in(names, self.ids).fill_null(-1).to_numpy()
+        numbers = self._by_hash.take(np.searchsorted(self._hashes, hash_strings(names)), mode="clip")
+        return np.where(pc.equal(self.ids.take(numbers), names).to_numpy(zero_copy_only=False), numbers, -1)
+
+
+def _in_natural_order(batch: pa.RecordBatch) -> pa.RecordBatch:
+    """Numbers within ids count as numbers: d2 comes before d10."""
+    padded = pc.replace_substring_regex(pc.utf8_lower(batch["doc"]), r"\d+", "0" * (_DIGITS - 1) + r"\0")
+    keys = pc.replace_substring_regex(padded, rf"0*(\d{{{_DIGITS},}})", r"\1")
+    order = pc.sort_indices(batch.append_column("key", keys), [("key", "ascending"), ("doc", "ascending")])
+    return batch.take(order)

@@ -1,0 +1,1 @@
+"""The counts and formulas behind trigrams and tf-idf."""

@@ -1,0 +1,76 @@
+"""The few things done to files, on a local disk or on HDFS. Paths are strings: absolute, or hdfs:// URLs."""
+
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import BinaryIO, Protocol
+
+from improbable.storage.disk import Disk
+from improbable.storage.entry import Entry
+
+_DISK = Disk()
+
+
+class FileSystem(Protocol):
+    def stat(self, path: str) -> Entry | None: ...
+
+    def children(self, folder: str) -> Iterator[Entry]:
+        """Nothing, if the folder is absent."""
+
+    def glob(self, folder: str, pattern: str) -> Iterator[Entry]: ...
+
+    def open(self, path: str) -> BinaryIO: ...
+
+    def create(self, path: str) -> BinaryIO: ...
+
+    def make_folder(self, path: str) -> None: ...
+
+    def rename(self, source: str, destination: str) -> None:
+        """Atomic, replacing any file at the destination."""
+
+    def remove(self, path: str) -> None:
+        """A file or a whole folder, if it is there."""
+
+
+def is_hdfs(path: str) -> bool:
+    return path.startswith("hdfs://")
+
+
+def filesystem(path: str) -> FileSystem:
+    if not is_hdfs(path):
+        return _DISK
+    from improbable.storage.hdfs import connect
+
+    return connect(path)
+
+
+def check_reachable(path: str) -> None:
+    if is_hdfs(path):
+        from improbable.storage.hdfs import check_answers
+
+        check_answers(path)
+
+
+def absolute(path: str) -> str:
+    if is_hdfs(path):
+        return path if path.endswith("///") else path.rstrip("/")
+    return os.path.abspath(Path(path.removeprefix("file://")).expanduser())  # noqa: PTH100 - links stay as typed
+
+
+def read_bytes(path: str) -> bytes:
+    with filesystem(path).open(path) as file:
+        return file.read()
+
+
+@contextmanager
+def replacing(path: str, draft: str) -> Iterator[BinaryIO]:
+    """Write a file that appears whole or not at all."""
+    files = filesystem(path)
+    with files.create(draft) as file:
+        yield file
+    files.rename(draft, path)
+
+
+def base_name(path: str) -> str:
+    return path.rpartition("/")[2]

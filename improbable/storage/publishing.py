@@ -1,0 +1,73 @@
+"""A result's public face: one tab-separated file at a fixed path, replaced atomically, with a receipt beside it."""
+
+import os
+from collections.abc import Iterable
+from typing import Any, BinaryIO
+
+from improbable.errors import UserError
+from improbable.storage.workspace import FORMAT_VERSION, Workspace
+
+RESULT_STAGES = ("least_frequent_trigrams", "tf_idf", "key_phrases")
+REPORT_STAGE = "report"
+PUBLISHED_NAMES = {REPORT_STAGE, f"{REPORT_STAGE}.receipt.json"}
+PUBLISHED_NAMES |= {stage + ending for stage in RESULT_STAGES for ending in (".tsv", ".receipt.json")}
+
+
+class Publication:
+    def __init__(self, workspace: Workspace, stage: str) -> None:
+        self.workspace, self.stage = workspace, stage
+        self.path = f"{workspace.output_dir}/" + ("report/index.html" if stage == REPORT_STAGE else f"{stage}.tsv")
+        self.receipt_path = f"{workspace.output_dir}/{stage}.receipt.json"
+        self._claim = workspace.path(f"claims/{stage}")
+
+    def receipt(self) -> dict[str, Any] | None:
+        values = self.workspace.read_json(self.receipt_path)
+        return values if isinstance(values, dict) and values.get("written_by") == "improbable" else None
+
+    def is_intact(self, receipt: dict[str, Any]) -> bool:
+        return self._describe_file() == receipt["file"]
+
+    def check_ours(self) -> None:
+        """While a result is being published, a claim stands in for its receipt."""
+        files = self.workspace.files
+        if not files.stat(self._claim) and not self.receipt():
+            taken = [path for path in (self.path, self.receipt_path) if files.stat(path)]
+            if taken:
+                raise not_ours(taken[0])
+
+    def publish(self, content: Iterable[bytes | memoryview], receipt: dict[str, Any]) -> None:
+        with self.workspace.replacing(self.path) as file:
+            for chunk in content:
+                file.write(chunk)
+            self.check_ours()
+            self.workspace.files.create(self._claim).close()
+        header = {"written_by": "improbable", "format": FORMAT_VERSION}
+        self.workspace.write_json(self.receipt_path, header | receipt | {"file": self._describe_file()}, indent=2)
+        self.workspace.files.remove(self._claim)
+
+    def open(self) -> BinaryIO:
+        """Refuses a file whose size is not the published one. A run may replace it meanwhile, hence the second try."""
+        for _ in range(2):
+            file = self.workspace.files.open(self.path)
+            size, receipt = file.seek(0, os.SEEK_END), self.receipt()
+            if not receipt or receipt["file"]["bytes"] == size or self.workspace.files.stat(self._claim):
+                file.seek(0)
+                return file
+            file.close()
+        raise UserError(
+            f"{self.path} has been changed or cut since it was published. Run its task again to restore it."
+        )
+
+    def _describe_file(self) -> dict[str, int] | None:
+        entry = self.workspace.files.stat(self.path)
+        return entry and {"bytes": entry.size, "modified_ns": entry.modified_ns}
+
+
+def not_ours(path: str) -> UserError:
+    return UserError(f"{path} was not written by Improbable. Move it, or use another --output-dir.")
+
+
+def published(workspace: Workspace) -> dict[str, dict[str, Any]]:
+    """The receipt of each result that has been published."""
+    receipts = {stage: Publication(workspace, stage).receipt() for stage in (*RESULT_STAGES, REPORT_STAGE)}
+    return {stage: receipt for stage, receipt in receipts.items() if receipt}

@@ -1,0 +1,85 @@
+"""Parts that point at the arrays of earlier parts rather than copy them, as most stages pass most columns through.
+
+Such a part is an Arrow file of one row, whose cells are the flat arrays that are new. Its metadata says how to build
+each column from those and from other parts' cells.
+"""
+
+import json
+import os
+from collections.abc import Hashable
+from functools import cache, partial
+from typing import Any
+
+import pyarrow as pa
+
+from improbable.arrays.encoded import by_code, in_runs
+from improbable.storage.arrow_file import read_batch, write_batch
+
+Layout = list[Any]
+
+_LAYOUT = b"layout"
+
+
+class SharedArrays:
+    """Reads and writes the parts of one piece of work, remembering where each array that it has met is stored."""
+
+    def __init__(self) -> None:
+        self._open = cache(read_batch)
+        # The array is held too, so that no other can come to lie at its address.
+        self._stored: dict[Hashable, tuple[str, int, pa.Array]] = {}
+
+    def read(self, path: str) -> pa.RecordBatch:
+        """Any Arrow part. One with no layout is its batch as it stands."""
+        layouts = (self._open(path).schema.metadata or {}).get(_LAYOUT)
+        if not layouts:
+            return self._open(path)
+        return pa.record_batch({name: self._build(layout, path) for name, layout in json.loads(layouts).items()})
+
+    def write(self, path: str, batch: pa.RecordBatch) -> set[str]:
+        """Returns the other parts that this one points at, which must be kept as long as it is."""
+        cells: dict[str, pa.Array] = {}
+        holders: set[str] = set()
+        layouts = {name: self._lay_out(batch[name], path, cells, holders) for name in batch.schema.names}
+        write_batch(path, pa.record_batch(cells, metadata={_LAYOUT: json.dumps(layouts)}))
+        return holders
+
+    def _build(self, layout: Layout, path: str) -> pa.Array:
+        match layout:
+            case ["codes", codes, values]:
+                return by_code(self._build(codes, path), self._build(values, path))
+            case ["runs", ends, values]:
+                return in_runs(self._build(ends, path), self._build(values, path))
+            case ["lists", size, values]:
+                return pa.FixedSizeListArray.from_arrays(self._build(values, path), size)
+            case ["cell", relative, cell]:
+                holder = os.path.normpath(f"{_folder(path)}/{relative}") if relative else path
+                array = self._open(holder).column(cell).values
+                self._stored[_identity(array)] = holder, cell, array
+                return array
+        raise ValueError(f"{path} has an unknown layout: {layout}")
+
+    def _lay_out(self, array: pa.Array, path: str, cells: dict[str, pa.Array], holders: set[str]) -> Layout:
+        inner = partial(self._lay_out, path=path, cells=cells, holders=holders)
+        if pa.types.is_dictionary(array.type):
+            return ["codes", inner(array.indices), inner(array.dictionary)]
+        if pa.types.is_run_end_encoded(array.type):
+            return ["runs", inner(array.run_ends), inner(array.values)]
+        if pa.types.is_fixed_size_list(array.type) and not array.null_count:
+            return ["lists", array.type.list_size, inner(array.flatten())]
+        holder, cell, _ = self._stored.setdefault(_identity(array), (path, len(cells), array))
+        if holder != path:
+            holders.add(holder)
+            return ["cell", os.path.relpath(holder, _folder(path)), cell]
+        cells[str(cell)] = pa.LargeListArray.from_arrays([0, len(array)], array)
+        return ["cell", "", cell]
+
+
+def _identity(array: pa.Array) -> Hashable:
+    """Equal for two views of the same values in memory."""
+    if pa.types.is_nested(array.type) or array.null_count:
+        return object()
+    return array.type, array.offset, len(array), *(buffer.address for buffer in array.buffers()[1:] if buffer)
+
+
+def _folder(path: str) -> str:
+    return path.rpartition("/")[0]

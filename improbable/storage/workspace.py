@@ -1,0 +1,148 @@
+"""What an output folder holds below `.improbable`, and how it is kept small.
+
+A task writes its parts in a new folder under `data`, then a receipt that lists them. The receipt appears atomically,
+and nothing reads a part that no receipt lists, so a run may die at any moment.
+"""
+
+import json
+import re
+import secrets
+from collections.abc import Iterable, Sequence
+from contextlib import AbstractContextManager
+from dataclasses import asdict, dataclass, field
+from typing import Any, BinaryIO, NamedTuple
+
+from improbable.errors import UserError
+from improbable.storage.files import FileSystem, base_name, filesystem, read_bytes, replacing
+
+FORMAT_VERSION = 1
+WORKING_FOLDER = ".improbable"
+
+_OUR_NAME = re.compile(r"[a-z_]+-[0-9a-f]{16}(\.json)?")
+
+
+class Outcome(NamedTuple):
+    """What computing a stage leaves for its receipt."""
+
+    parts: list[str]
+    counts: dict[str, int]
+    attachments: Sequence[str] = ()
+
+
+@dataclass(frozen=True)
+class Receipt:
+    """A finished stage. Its paths are relative to the working folder, so an output folder can be moved."""
+
+    stage: str
+    fingerprint: str
+    run: str
+    finished: str
+    seconds: float
+    settings: dict[str, Any]
+    counts: dict[str, int]
+    # Each stage that this one was computed from, however remotely, with its fingerprint.
+    sources: dict[str, str]
+    # Paths with their sizes.
+    parts: dict[str, int]
+    attachments: dict[str, int] = field(default_factory=dict)
+    format: int = FORMAT_VERSION
+
+
+class Workspace:
+    def __init__(self, output_dir: str) -> None:
+        self.output_dir = output_dir
+        self.root = f"{output_dir}/{WORKING_FOLDER}"
+
+    @property
+    def files(self) -> FileSystem:
+        return filesystem(self.root)
+
+    def path(self, relative: str) -> str:
+        return f"{self.root}/{relative}"
+
+    def relative(self, path: str) -> str:
+        return path.removeprefix(f"{self.root}/")
+
+    def create(self) -> None:
+        for folder in ("data", "receipts", "claims"):
+            self.files.make_folder(self.path(folder))
+
+    def new_path(self, purpose: str) -> str:
+        """A name that no other run uses. Whatever is put there is swept away unless a receipt lists it."""
+        return self.path(f"data/{purpose}-{secrets.token_hex(8)}")
+
+    def replacing(self, path: str) -> AbstractContextManager[BinaryIO]:
+        return replacing(path, self.new_path("draft"))
+
+    def read_json(self, path: str) -> Any:
+        """None if the file is absent, or was cut short by a power failure."""
+        try:
+            value = json.loads(read_bytes(path))
+        except (FileNotFoundError, NotADirectoryError, ValueError):
+            return None
+        if isinstance(value, dict) and isinstance(value.get("format"), int) and value["format"] > FORMAT_VERSION:
+            raise UserError(f"{path} was written by a newer Improbable. Upgrade, or use another --output-dir.")
+        return value
+
+    def write_json(self, path: str, value: Any, indent: int | None = None) -> None:
+        with self.replacing(path) as file:
+            file.write(json.dumps(value, indent=indent).encode() + b"\n")
+
+    def receipt_path(self, stage: str, fingerprint: str) -> str:
+        return self.path(f"receipts/{stage}-{fingerprint}.json")
+
+    def receipt(self, stage: str, fingerprint: str) -> Receipt | None:
+        values = self.read_json(self.receipt_path(stage, fingerprint))
+        return values and Receipt(**values)
+
+    def receipts(self, stage: str) -> list[Receipt]:
+        """Oldest first."""
+        entries = sorted(self.files.children(self.path("receipts")), key=lambda entry: entry.modified_ns)
+        found = (self.read_json(each.path) for each in entries if base_name(each.path).startswith(f"{stage}-"))
+        return [Receipt(**values) for values in found if values]
+
+    def commit(self, receipt: Receipt) -> None:
+        self.write_json(self.receipt_path(receipt.stage, receipt.fingerprint), asdict(receipt))
+
+    def forget_what_rests_on(self, stage: str, fingerprint: str) -> None:
+        for entry in list(self.files.children(self.path("receipts"))):
+            if (self.read_json(entry.path) or {}).get("sources", {}).get(stage) == fingerprint:
+                self.files.remove(entry.path)
+
+    def sizes(self, paths: Iterable[str]) -> dict[str, int]:
+        """By relative path; -1 for a file that is gone. One listing a folder, as there may be thousands of parts."""
+        paths = [self.relative(path) for path in paths]
+        folders = {self.path(path).rpartition("/")[0] for path in paths}
+        found = {self.relative(entry.path): entry.size for folder in folders for entry in self.files.children(folder)}
+        return {path: found.get(path, -1) for path in paths}
+
+    def is_intact(self, receipt: Receipt) -> bool:
+        listed = receipt.parts | receipt.attachments
+        return self.sizes(listed) == listed
+
+    def latest(self) -> dict[str, str]:
+        """Each stage's fingerprint, as of the latest successful run that needed it."""
+        return self.read_json(self.path("latest.json")) or {}
+
+    def record_success(self, fingerprints: dict[str, str]) -> None:
+        latest = self.latest()
+        if latest | fingerprints != latest:
+            self.write_json(self.path("latest.json"), latest | fingerprints)
+
+    def sweep(self, wanted: Iterable[tuple[str, str]]) -> None:
+        """Remove every stage but these, their sources, and the newest prepared corpus, which the next run builds on."""
+        kept = {(each.stage, each.fingerprint): each for each in self.receipts("prepare_files")[-1:]}
+        waiting = set(wanted)
+        while waiting:
+            key = waiting.pop()
+            if receipt := self.receipt(*key):
+                kept[key] = receipt
+                waiting |= receipt.sources.items() - kept.keys()
+        paths = {self.receipt_path(*key) for key in kept}
+        paths |= {self.path(path) for receipt in kept.values() for path in receipt.parts | receipt.attachments}
+        folders = {path.rpartition("/")[0] for path in paths}
+        for entry in [*self.files.children(self.path("receipts")), *self.files.children(self.path("data"))]:
+            if _OUR_NAME.fullmatch(base_name(entry.path)):
+                doomed = list(self.files.children(entry.path)) if entry.path in folders else [entry]
+                for path in {each.path for each in doomed} - paths:
+                    self.files.remove(path)

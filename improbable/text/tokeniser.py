@@ -1,0 +1,142 @@
+"""Text to terms. The Unicode rules run once on each distinct piece of a batch, not on every word of its text."""
+
+import re
+import unicodedata
+from functools import cache, partial
+from itertools import pairwise
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from improbable.arrays.columns import bytes_of, coded, codes_of, offsets_of
+from improbable.runtime.parallel import in_threads
+from improbable.text.pieces import expand, split, split_bare
+
+# A huge document is tokenised a block at a time, and a block is scanned in steps that fit the processor's cache.
+BLOCK_BYTES, STEP_BYTES = 16 << 20, 256 << 10
+
+_BLANK_BYTE = re.compile(rb"[\0- ]")
+APOSTROPHES = "'’ʼ"
+_HAN_OR_HIRAGANA = ("CJK UNIFIED IDEOGRAPH", "CJK COMPATIBILITY IDEOGRAPH", "HIRAGANA ", "HENTAIGANA ", "HANGZHOU ")
+_OTHER_HAN = "々〇〻\U00016fe3\U00016ff0\U00016ff1"
+
+
+@cache
+def _rule(code: int) -> str:
+    """What becomes of a normalised character."""
+    character = chr(code)
+    category = unicodedata.category(character)
+    if character in APOSTROPHES or (category == "Cf" and character != "\u200b"):
+        return ""
+    if category[0] not in "LMN":
+        return character if character in "\n\0" else " "
+    is_term_alone = character in _OTHER_HAN or unicodedata.name(character, "").startswith(_HAN_OR_HIRAGANA)
+    return f" {character} " if is_term_alone else character
+
+
+def _folding(kept: str) -> bytes:
+    def fold(character: str) -> str:
+        if not character.isascii() or character in kept:
+            return character
+        return character.lower() if character.isalnum() else "\n" if character in "\r\n" else "\0"
+
+    return bytes(ord(fold(chr(code))) for code in range(256))
+
+
+_FOLD = _folding("'")
+# A combining stroke composes with <=>, and a capital sigma looks past .:^` to see whether it ends its word. Where
+# UTF-8's first byte for either occurs, those marks are left for the full rules.
+_CAUTIOUS_FOLD = _folding("'<=>.:^`")
+_MAY_SEE_NEIGHBOURS = b"\xcc\xce\xcf\xf0"
+
+
+def tokenise(texts: pa.Array, threads: int = 1) -> pa.ListArray:
+    """Each text's terms, with the empty string wherever one or more lines end."""
+    data, bounds = bytes_of(texts)
+
+    def tokenise_block(block: tuple[int, int]) -> pa.ListArray:
+        start, stop = block
+        folded = (
+            _fold(data[start + first : start + last]) for first, last in cut_at_blanks(data[start:stop], STEP_BYTES)
+        )
+        codes, piece_bounds, pieces = split_bare(folded, np.clip(bounds, start, stop) - start)
+        return expand(codes, piece_bounds, _terms_of_pieces(pieces))
+
+    spans = cut_at_blanks(data, BLOCK_BYTES)
+    blocks = list(in_threads(tokenise_block, spans, min(threads, len(spans))))
+    if len(blocks) == 1:
+        return blocks[0]
+    return pa.ListArray.from_arrays(sum(map(offsets_of, blocks)), pa.concat_arrays([each.values for each in blocks]))
+
+
+def is_term(vocabulary: pa.Array) -> np.ndarray:
+    """False for the mark of a line's end."""
+    return np.diff(bytes_of(vocabulary)[1]) > 0
+
+
+def terms_in(text: str) -> list[str]:
+    """A query's or a word list's terms, by the corpus's rules."""
+    return list(filter(None, tokenise(pa.array([text])).flatten().to_pylist()))
+
+
+def unwrap(texts: pa.Array) -> pa.Array:
+    """Join hard-wrapped lines, so that only an empty line ends a run of terms."""
+    for line_end in ("\r\n", "\r"):
+        texts = pc.replace_substring(texts, line_end, "\n")
+    paragraphs = pc.replace_substring_regex(texts, r"\n[ \t\n]*\n", "\r")
+    return pc.replace_substring(paragraphs, "\n", " ")
+
+
+def _terms_of_pieces(pieces: pa.Array) -> pa.ListArray:
+    """Most pieces are terms as they stand, and only the rest go through the rules."""
+    is_plain = is_term(pieces) & ~is_term(pc.utf8_ltrim(pieces, _plain_characters()))
+    plain = pieces.filter(is_plain)
+    others = _apply_rules(pieces.filter(~is_plain))
+    codes, found = codes_of(others)
+    # A term that the rules gave may be among the plain ones already.
+    twins = pc.index_in(plain, found).fill_null(len(found)).to_numpy()
+    places = np.full(len(found) + 1, -1, np.int32)
+    places[twins] = np.arange(len(plain))
+    is_new = places[:-1] < 0
+    places[np.flatnonzero(is_new)] = len(plain) + np.arange(is_new.sum())
+    terms = coded(np.append(np.arange(len(plain)), places.take(codes)), pa.concat_arrays([plain, found.filter(is_new)]))
+    lists = pa.ListArray.from_arrays(np.append(np.arange(len(plain)), len(plain) + offsets_of(others)), terms)
+    return lists.take(_places_after_parting(is_plain))
+
+
+def _apply_rules(pieces: pa.Array) -> pa.ListArray:
+    joined = str(bytes_of(pc.binary_join_element_wise(pieces, "", "\0"))[0].data, "utf-8")
+    normalised = "\0".join(map(partial(unicodedata.normalize, "NFKC"), joined.split("\0")))
+    codes, characters = codes_of(pa.array(np.frombuffer(normalised.lower().encode("utf-32-le"), "<u4")))
+    data, _ = bytes_of(pa.array(map(_rule, characters.to_pylist()), pa.large_string()).take(codes))
+    words = split(data, np.append(0, np.flatnonzero(data == 0) + 1))
+    codes, spellings = codes_of(words)
+    term_codes, vocabulary = codes_of(pc.ascii_rtrim(spellings, " \n\0"))
+    return pa.ListArray.from_arrays(words.offsets, coded(term_codes.take(codes), vocabulary))
+
+
+def _places_after_parting(goes_first: np.ndarray) -> np.ndarray:
+    firsts_so_far = np.cumsum(goes_first)
+    return np.where(goes_first, firsts_so_far - 1, goes_first.sum() + np.arange(len(goes_first)) - firsts_so_far)
+
+
+@cache
+def _plain_characters() -> str:
+    """The letters and digits of the alphabets up to Arabic that no rule changes, whatever stands beside them."""
+    letters = (each for each in map(chr, range(0x800)) if each.isalnum() and each not in APOSTROPHES)
+    return "".join(each for each in letters if unicodedata.normalize("NFKC", each).lower() == each)
+
+
+def _fold(data: np.ndarray) -> bytearray:
+    """Lower-case the ASCII letters, and turn the ASCII separators to NUL."""
+    text = bytearray(data.data)  # It translates twice as fast as `bytes`.
+    return text.translate(_CAUTIOUS_FOLD if any(byte in text for byte in _MAY_SEE_NEIGHBOURS) else _FOLD)
+
+
+def cut_at_blanks(data: np.ndarray, size: int) -> list[tuple[int, int]]:
+    edges = [0]
+    for start in range(size, len(data) - size // 2, size):
+        if blank := _BLANK_BYTE.search(data.data, start, start + size // 2):
+            edges.append(blank.start())
+    return list(pairwise([*edges, len(data)]))

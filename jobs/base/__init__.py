@@ -1,0 +1,1 @@
+"""The shapes of job, and what fits them to Hadoop Streaming."""

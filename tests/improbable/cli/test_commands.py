@@ -1,0 +1,295 @@
+"""show, search and explain, as a program and as a person at a terminal see them."""
+
+import csv
+import io
+import json
+import math
+import os
+import pty
+import random
+import re
+import subprocess
+from itertools import product
+
+import pyarrow as pa
+import pytest
+from harness import BIN, WALKTHROUGH, Project, hdfs_folder, read_terminal, shared, write_avro
+
+from improbable.query.text_search import bisect_lines
+from improbable.storage import formats
+
+ODD_ID = "=odd\t\x1b[31m\\ \n漢"
+TEXTS = {
+    "bees": "Honey bees dance. The honey bees of the hive make Honey,\nand the queen lays.",
+    "bread": "Bread and honey; the baker's bread rises.",
+    "rail": "The railway runs north.",
+    ODD_ID: "=SUM(A1) \x1b]0;title\x07 honey \u202e zebra crossing ahead",
+    "empty": "",
+}
+
+
+def rows(project, *arguments):
+    return list(map(json.loads, project.improbable(*arguments, "--format", "jsonl").stdout.split("\n")[:-1]))
+
+
+def on_terminal(project, *arguments, **env):
+    ours, theirs = pty.openpty()
+    command = [BIN / "improbable", *map(str, arguments), "--output-dir", project.output]
+    env = project.env | {"TERM": "xterm", "COLUMNS": "80", "NO_COLOR": "1"} | env
+    with subprocess.Popen(command, cwd=project.folder, env=env, stdout=theirs) as process:
+        os.close(theirs)
+        shown = read_terminal(ours)
+    assert process.returncode == 0
+    return shown
+
+
+def small_corpus(project):
+    write_avro(project.corpus / "texts.avro", TEXTS)
+    return project
+
+
+def check_by_hand(steps):
+    """Do the arithmetic that was printed."""
+    worked = [step for step in steps if step["working"]]
+    assert worked
+    for step in worked:
+        expression = step["working"].replace("×", "*").replace("^", "**")
+        assert eval(expression, {"ln": math.log}) == pytest.approx(step["value"], rel=1e-5), step
+
+
+def values(steps, result, phrase):
+    return {step["quantity"]: step["value"] for step in steps if (step["result"], step["phrase"]) == (result, phrase)}
+
+
+@pytest.fixture(scope="module")
+def small(tmp_path_factory):
+    project = small_corpus(Project(tmp_path_factory.mktemp("small")))
+    project.run("Everything")
+    return project
+
+
+@pytest.fixture(scope="module")
+def books(tmp_path_factory):
+    project = Project(tmp_path_factory.mktemp("books"), corpus=shared("data/eight-texts"))
+    project.run("Everything")
+    return project
+
+
+@pytest.mark.parametrize("options", [(), ("--norm", "l2"), ("--top", 500), ("--ngrams", 2, "--min-df", 2)], ids=str)
+def test_search_sums_the_published_scores(tmp_path, options):
+    project = Project(tmp_path, corpus=shared("data/eight-texts"))
+    project.run("TfIdf", "--shard-size", 300_000, *options)
+    expected = {}
+    for line in project.improbable("cat", "tf_idf").stdout.splitlines():
+        term, doc, _, _, score = line.split("\t")
+        if term in ("garden", "gods", "the"):
+            expected[doc] = expected.get(doc, 0) + float(score)
+    found = rows(project, "search", "GARDEN,", "God’s", "the garden", "qqqq")
+    assert expected
+    assert {row["doc"]: row["score"] for row in found} == pytest.approx(expected)
+    assert found == sorted(found, key=lambda row: (-row["score"], row["doc"]))
+    assert rows(project, "search", "garden gods the", "--top", 1) == found[:1]
+
+
+def test_search_shows_a_passage_on_a_terminal(books):
+    shown = on_terminal(books, "search", "flint", "tinder", "qqqq", "--top", 1)
+    assert re.match(r" 1 +[\d.]+ +8sknn10\n", shown)
+    assert "tobacco-pouch, [flint], [tinder], and a clumsy" in " ".join(shown.split())
+    assert "No document found for: qqqq." in shown
+    assert max(map(len, shown.splitlines())) <= 80
+    assert "\x1b[1;33mtinder\x1b[0m" in on_terminal(books, "search", "tinder", NO_COLOR="")
+
+
+def test_search_for_nothing(small):
+    assert small.improbable("search", "qqqq").stdout == "doc\tscore\n"
+    assert on_terminal(small, "search", "qqqq") == "No document found for: qqqq.\n"
+    assert "no letter or digit" in small.improbable("search", "?!", status=2).stderr
+
+
+def test_show_gives_each_section_with_its_passages(books):
+    page = rows(books, "show", "7hmvg10")
+    by_section = {row["section"]: row for row in reversed(page)}
+    assert set(by_section) == {"key_phrases", "least_frequent_trigrams", "tf_idf", "similar"}
+    assert by_section["least_frequent_trigrams"]["phrase"] == "gregg mccormick munger cumberland columbian"
+    assert "Of the blackcaps, Gregg, McCormick, Munger" in by_section["least_frequent_trigrams"]["passage"]
+    assert by_section["key_phrases"]["phrase"] in by_section["key_phrases"]["passage"]
+    own = sorted((-row["tf_idf"], row["term"]) for row in books.rows("tf_idf") if row["doc"] == "7hmvg10")
+    assert [(-row["score"], row["phrase"]) for row in page if row["section"] == "tf_idf"] == own[:10]
+    assert "tobacco-[pouch, flint, tinder], and" in " ".join(on_terminal(books, "show", "8sknn10").split())
+
+
+def test_show_needs_no_report_and_says_what_is_missing(small, project):
+    small_corpus(project).run("TfIdf")
+    expected = [row for row in rows(small, "show", "bees") if row["section"] in ("tf_idf", "similar")]
+    assert rows(project, "show", "bees") == [row | {"score": pytest.approx(row["score"], abs=1e-5)} for row in expected]
+    assert "Run the task KeyPhrases" in on_terminal(project, "show", "bees")
+
+
+def test_results_of_an_older_corpus_are_left_out(project):
+    project.write({"a.txt": "Old words stand here", "b.txt": "other"}).run("Report")
+    assert project.improbable("show", "a").stderr == ""
+    (project.corpus / "b.txt").unlink()
+    project.write({"a.txt": "New text here", "c.txt": "Late arrival"}).run("TfIdf")
+    assert {(row["section"], row["passage"]) for row in rows(project, "show", "a")} == {("tf_idf", "New text here")}
+    assert "Run the task KeyPhrases" in on_terminal(project, "show", "a")
+    assert "no document 'b'" in project.improbable("show", "b", status=3).stderr
+    for done in (project.improbable("show", "a"), project.improbable("explain", "a", "old words stand", status=3)):
+        assert re.search("Left out key_phrases: .* newer tf_idf. Run KeyPhrases again", done.stderr)
+        assert "Left out least_frequent_trigrams" in done.stderr
+
+    project.run("KeyPhrases")
+    assert {row["section"] for row in rows(project, "show", "a")} == {"key_phrases", "tf_idf"}
+    (note,) = project.improbable("show", "a").stderr.splitlines()
+    assert "Run LeastFrequentTrigrams again" in note
+
+
+def test_show_an_empty_document(small):
+    assert rows(small, "show", "empty") == []
+    assert on_terminal(small, "show", "empty").count("None.") == 4
+
+
+@pytest.mark.parametrize("asked", ["8skn10", "8SKNN10", "8sknn10.txt.gz", "sknn"])
+def test_a_near_miss_gets_suggestions(books, asked):
+    assert "Did you mean '8sknn10'" in books.improbable("show", asked, status=3).stderr
+
+
+@pytest.mark.parametrize("asked", ["zzzzzz", "", "\udcff"])
+def test_a_wild_miss_gets_none(books, asked):
+    assert "finds documents by their words" in books.improbable("explain", asked, "word", status=3).stderr
+
+
+@pytest.mark.parametrize("command", [("show", "d1"), ("search", "a"), ("explain", "d1", "a")])
+def test_an_empty_folder_is_told_in_a_line(project, command):
+    (line,) = project.improbable(*command, status=3).stderr.splitlines()
+    assert "luigi --module workflows" in line
+
+
+def test_explain_the_walkthrough(project):
+    project.write(WALKTHROUGH).run("LeastFrequentTrigrams", "--top", 1)
+    steps = rows(project, "explain", "d1", "A, c", "d")
+    check_by_hand(steps)
+    found = values(steps, "least_frequent_trigrams", "a c d")
+    expected = {"count(a)": 2, "count(c)": 4, "count(d)": 3, "total": 21, "product": 24, "rank": 1}
+    assert {name: found[name] for name in expected} == expected
+    assert found["log_p"] == pytest.approx(-5.9555, abs=1e-4)
+    shown = on_terminal(project, "explain", "d1", "a b b")
+    assert "-5.2215" in shown
+    assert "ln(2/21) + ln(5/21) + ln(5/21)" in shown
+    assert "beyond --top 1" in shown
+    assert "do not stand together" in project.improbable("explain", "d1", "d e a", status=3).stderr
+
+
+@pytest.mark.parametrize(
+    "options",
+    [
+        (),
+        ("--tf", "log", "--idf", "smooth", "--norm", "l2"),
+        ("--tf", "augmented", "--ngrams", 2),
+        ("--tf", "boolean", "--norm", "l2", "--top", 30, "--ngrams", 2),
+    ],
+    ids=str,
+)
+def test_explain_follows_the_tf_idf_variant(project, options):
+    small_corpus(project).run("TfIdf", *options)
+    steps = rows(project, "explain", "bees", "honey bees")
+    check_by_hand(steps)
+    published = {row["term"]: row["tf_idf"] for row in project.rows("tf_idf") if row["doc"] == "bees"}
+    explained = {step["phrase"]: step["value"] for step in steps if step["quantity"] == "tf_idf"}
+    assert explained == {term: published[term] for term in ("honey bees", "honey", "bees") if term in published}
+    assert [values(steps, "tf_idf", "honey")[each] for each in ("count", "df", "N")] == [3, 3, 5]
+
+
+def test_explain_says_why_a_term_has_no_score(project):
+    (project.folder / "stop.txt").write_text("the")
+    small_corpus(project).run("TfIdf", "--min-df", 2, "--stop-words", "stop.txt")
+    shown = on_terminal(project, "explain", "bees", "the queen zebra")
+    for reason in ("one of the --stop-words", "dropped by --min-df 2", "does not occur"):
+        assert reason in shown
+
+
+def test_explain_key_phrases(books):
+    runners_up = [row for row in books.rows("key_phrases") if row["rank"] == 2]
+    assert len(runners_up) == 8
+    for row in runners_up:
+        steps = rows(books, "explain", row["doc"], row["phrase"].upper())
+        check_by_hand(steps)
+        found = values(steps, "key_phrases", row["phrase"])
+        assert (found["score"], found["rank"]) == (row["score"], 2)
+
+
+@pytest.mark.parametrize("command", [("show", ODD_ID), ("search", "zebra"), ("explain", ODD_ID, "\x1b[2Jzebra honey")])
+def test_users_text_does_not_steer_the_terminal(small, command):
+    shown = re.sub(r"\x1b\[(0|1|2|1;33)m", "", on_terminal(small, *command, NO_COLOR=""))
+    assert "zebra" in shown
+    assert shown.replace("\n", "").isprintable()
+
+
+def test_json_lines_keep_fractions_that_stand_beside_whole_numbers():
+    batch, written = pa.record_batch({"score": [2.0, 2.079, -38.05], "phrase": ["a", "b", "c"]}), io.BytesIO()
+    formats.write(written, "jsonl", batch.schema, [batch])
+    assert list(map(json.loads, written.getvalue().splitlines())) == batch.to_pylist()
+
+
+def test_odd_ids_survive_each_format(small):
+    assert [row["doc"] for row in rows(small, "search", "zebra")] == [ODD_ID]
+    assert small.improbable("search", "zebra").stdout.split("\n")[1].startswith("=odd\\t\x1b[31m\\\\ \\n漢\t")
+    table = list(csv.DictReader(io.StringIO(small.improbable("show", ODD_ID, "--format", "csv").stdout)))
+    assert {row["doc"] for row in table} == {f"'{ODD_ID}"}
+    assert {row["passage"][:5] for row in table} == {"'=SUM", ""}
+
+
+@pytest.mark.parametrize("command", [("show", "bees"), ("search", "honey"), ("explain", "bees", "honey")])
+def test_a_closed_pipe_ends_it_quietly(small, command):
+    reader, writer = os.pipe()
+    os.close(reader)
+    done = subprocess.run([BIN / "improbable", *command], cwd=small.folder, stdout=writer, stderr=subprocess.PIPE)
+    os.close(writer)
+    assert (done.returncode, done.stderr) == (0, b"")
+
+
+class CountingFile(io.BytesIO):
+    bytes_read = 0
+
+    def read1(self, size):
+        self.bytes_read += len(chunk := super().read1(size))
+        return chunk
+
+
+def test_bisection_finds_a_keys_lines_and_reads_little():
+    groups = {b"k%d" % key: b"".join(b"k%d\t%d\n" % (key, n) for n in range(key % 70 + 1)) for key in range(30_000)}
+    groups |= {b"k2 long": b"k2 long\t" + b"x" * 200_000 + b"\n", b"k3": b"k3\tmany\n" * 20_000}
+    data = b"".join(lines for _, lines in sorted(groups.items()))
+    for key in [b"a", b"k", b"k0", b"k2", b"k2 long", b"k20", b"k3", b"k30", b"k9999", b"z", *list(groups)[::997]]:
+        file = CountingFile(data)
+        assert bisect_lines(file, len(data), key) == groups.get(key, b"")
+        assert file.bytes_read < len(data) / 10
+
+
+def test_hadoops_results_read_the_same(cluster, tmp_path):
+    local = small_corpus(Project(tmp_path))
+    project = Project(tmp_path, hdfs_folder(), dict(cluster))
+    # Enough for every part to be bisected.
+    chance, words = random.Random(0), ["".join(each) for each in product("bdgkz", "aeiou", "lmnrs", "aéo", "pt")]
+    write_avro(local.corpus / "more.avro", {f"{n}é": " ".join(chance.choices(words, k=30)) for n in range(600)})
+
+    def check(*commands):
+        for command in commands:
+            assert on_terminal(project, *command) == on_terminal(local, *command)
+
+    for each in (local, project):
+        each.run("Everything", "--reducers", 2)
+    phrase = rows(local, "show", "77é")[0]["phrase"]
+    commands = [("show", doc) for doc in ("bees", ODD_ID, "empty", "0é", "77é", "599é")]
+    commands += [("search", "honey", "qqqq", *words[::100]), ("explain", "77é", phrase)]
+    check(*commands, ("explain", "bees", "the honey bees"))
+    assert "Did you mean 'bees'" in project.improbable("show", "beez", status=3).stderr
+
+    subprocess.run(["hadoop", "fs", "-get", f"{project.output}/report", tmp_path], env=project.env, check=True)
+    (fetched,), (built,) = tmp_path.glob("report/data-*"), tmp_path.glob("output/report/data-*")
+    assert fetched.name in (tmp_path / "report" / "index.html").read_text()
+    for name in ("catalogue-0.js", *(path.name for path in built.glob("pages-*"))):
+        assert (fetched / name).read_bytes() == (built / name).read_bytes()
+
+    for each in (local, project):
+        each.run("TfIdf", "--norm", "l2")
+    check(*commands[1:2], *commands[-3:])

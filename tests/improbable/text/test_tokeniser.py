@@ -1,0 +1,68 @@
+import sys
+import unicodedata
+
+import pyarrow as pa
+import pytest
+import reference
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from improbable.text import tokeniser
+from improbable.text.tokeniser import terms_in, tokenise
+
+ASCII_MARKS = ".:^`'<=>-_"
+# Characters whose fate depends on their neighbours.
+AWKWARD = (
+    ASCII_MARKS
+    + "aAeE1 \t\n\r\0\x0b\x85’ʼΣΑσİıßﬁ½…\u0301\u0338\u00ad\u200b\u200d\ufeff\u2028"
+    + "漢々ひカｶﾞ\u1100\u1161हि\U0001d400😀"
+)
+
+
+def lines(texts, threads=1):
+    joined = (" ".join(term or "\n" for term in terms) for terms in tokenise(pa.array(texts), threads).to_pylist())
+    return [[line.split() for line in each.split("\n") if line.strip()] for each in joined]
+
+
+@pytest.mark.parametrize(
+    ("text", "terms"),
+    [
+        ("Cocktails--Levy's", ["cocktails", "levys"]),
+        ("metalab.unc.edu", ["metalab", "unc", "edu"]),
+        ("Bäume", ["bäume"]),
+        ("हिन्दी", ["हिन्दी"]),
+        ("日本語のテキスト", ["日", "本", "語", "の", "テキスト"]),
+        ("soft\u00adly ﬁne a\u200bb", ["softly", "fine", "a", "b"]),
+        ("ΟΔΟΣ Ε.Σ.Υ.", ["οδος", "ε", "σ", "υ"]),
+    ],
+)
+def test_known_terms(text, terms):
+    assert terms_in(text) == terms
+
+
+@settings(max_examples=400)
+@given(st.lists(st.text(AWKWARD, max_size=30), min_size=1, max_size=4))
+def test_equals_the_rules_applied_line_by_line(texts):
+    assert lines(texts) == list(map(reference.lines_of, texts))
+
+
+@given(st.lists(st.text(ASCII_MARKS + "aaaaaaaaAęĘ’ \n", max_size=60), min_size=1, max_size=4))
+def test_words_on_either_side_of_eight_bytes(texts):
+    assert lines(texts) == list(map(reference.lines_of, texts))
+    vocabulary = tokenise(pa.array(texts)).values.dictionary.to_pylist()
+    assert len(vocabulary) == len(set(vocabulary))
+
+
+def test_every_assigned_character():
+    characters = [
+        chr(code) for code in range(sys.maxunicode) if unicodedata.category(chr(code)) not in ("Cn", "Cs", "Co")
+    ]
+    texts = [f"a{character}b" for character in characters]
+    assert lines(texts) == list(map(reference.lines_of, texts))
+
+
+def test_a_large_text_is_cut_into_blocks_between_terms(monkeypatch):
+    monkeypatch.setattr(tokeniser, "BLOCK_BYTES", 40)
+    monkeypatch.setattr(tokeniser, "STEP_BYTES", 8)
+    texts = ["Grüße aus der\r\nStadt, it's late\n" * 9, "", "x" * 70 + " y z", "one two"]
+    assert lines(texts, threads=2) == list(map(reference.lines_of, texts))

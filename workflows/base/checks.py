@@ -1,0 +1,56 @@
+"""Mistakes in the settings, met before anything is written or scheduled."""
+
+from __future__ import annotations
+
+from configparser import NoSectionError
+from contextlib import suppress
+from difflib import get_close_matches
+from typing import TYPE_CHECKING
+
+import luigi
+from luigi.task_register import Register
+
+from improbable.errors import OptionError
+from improbable.storage.files import check_reachable, filesystem, is_hdfs
+from improbable.storage.publishing import REPORT_STAGE
+from workflows.base.parameters import CONFIG_SECTION, Setting
+
+if TYPE_CHECKING:
+    from workflows.base.task import CorpusTask
+
+
+def check_places(task: CorpusTask) -> None:
+    corpus, output_dir = task.corpus, task.output_dir
+    if not output_dir:
+        raise OptionError("--output-dir is empty. Name a folder for the results.")
+    if task.engine not in ("", task.engine_name):
+        need = "an hdfs:// URL" if task.engine == "hadoop" else "a local folder"
+        raise OptionError(f"--engine {task.engine} needs {need} as --output-dir, not {output_dir}.")
+    check_reachable(corpus)
+    check_reachable(output_dir)
+    source, target = filesystem(corpus).stat(corpus), filesystem(output_dir).stat(output_dir)
+    if target and not target.is_folder:
+        raise OptionError(f"--output-dir {output_dir} is a file. Name a folder.")
+    if source and target and is_hdfs(corpus) == is_hdfs(output_dir) and source.identity == target.identity:
+        raise OptionError(f"--output-dir is the corpus folder, {corpus}. Name another, which may lie inside it.")
+    if corpus == f"{output_dir}/{REPORT_STAGE}":
+        raise OptionError(f"The report would be written into the corpus, {corpus}. Name another --output-dir.")
+
+
+def check_nothing_is_ignored(root: CorpusTask) -> None:
+    config = luigi.configuration.get_config()
+    known = {name for _, _, name, kind in Register.get_all_params() if isinstance(kind, Setting)}
+    given: set[str] = set()
+    with suppress(NoSectionError):
+        given = set(config.options(CONFIG_SECTION))
+    for name in sorted(given - known):
+        if name not in getattr(config, "defaults", dict)():
+            guess = "".join(f" Did you mean {each}?" for each in get_close_matches(name, known, 1))
+            raise OptionError(f"luigi.cfg has {name} under [{CONFIG_SECTION}], which is no option.{guess}")
+    for task in root.lineage()[:-1]:
+        for name, value in task.set_by_name().items():
+            if name in (*task.options(), "corpus", "output_dir") and value != getattr(task, name):
+                raise OptionError(
+                    f"{name} is set to {value} for {task.name} alone, but as a step of {root.name} it gets "
+                    f"{getattr(task, name)}. Give it to {root.name}, or set it under [{CONFIG_SECTION}]."
+                )

@@ -1,0 +1,153 @@
+"""A task whose output is a stage: it runs jobs on an engine and writes a receipt for their parts."""
+
+from __future__ import annotations
+
+import multiprocessing
+import os
+import tempfile
+import time
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from datetime import UTC, datetime
+from importlib import import_module
+from itertools import chain
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import luigi
+
+from improbable.errors import UserError
+from improbable.runtime.console import Progress
+from improbable.runtime.parallel import die_with_parent
+from improbable.storage.workspace import Outcome, Receipt
+from workflows.base.checks import check_places
+from workflows.base.exit_codes import INTERRUPTED
+from workflows.base.run import current_run
+from workflows.base.targets import StageTarget
+from workflows.base.task import CorpusTask
+from workflows.engines import Engine
+from workflows.engines.choice import engine_for
+
+if TYPE_CHECKING:
+    import pyarrow as pa
+
+    from jobs.base.shapes import Job
+
+
+class Stage(CorpusTask):
+    """Jobs are imported where they are built, so that a run with nothing to do loads neither NumPy nor Arrow."""
+
+    def job(self, **options: object) -> Job:
+        """The job of this task's name, from the module of this stage's name."""
+        return getattr(import_module(f"jobs.{self.stage}"), self.name).of(**options)
+
+    def jobs(self, scratch: Path) -> Sequence[Job]:
+        """The jobs to run, each on the output of the last. Side files go in the local folder `scratch`."""
+        return [self.job()]
+
+    def inputs(self) -> Sequence[Stage]:
+        """The stages that the first job reads."""
+        return self.needs()[:1]
+
+    def output(self) -> luigi.Target:
+        return self.staged()
+
+    def complete(self) -> bool:
+        """Luigi does not look behind a finished task, but search and the report read the stages that lie there."""
+        known = current_run().completed
+        # Whatever stops the check stops `run` too, which tells it.
+        with suppress(UserError):
+            if self.task_id not in known and self.output().exists() and all(task.complete() for task in self.needs()):
+                known[self.task_id] = self
+        return self.task_id in known
+
+    def staged(self) -> StageTarget:
+        return StageTarget(self.workspace, self.stage, self.fingerprint, self.forced_run)
+
+    @property
+    def forced_run(self) -> str | None:
+        return current_run().id if self.force else None
+
+    def receipt(self) -> Receipt:
+        receipt = self.workspace.receipt(self.stage, self.fingerprint)
+        if receipt is None:
+            raise UserError(f"The output of {self.task_family} was removed during the run. Run again.")
+        return receipt
+
+    def earlier_receipts(self) -> list[Receipt]:
+        """What runs with the same settings left, newest first, for this one to build on."""
+        found = [] if self.force else self.workspace.receipts(self.stage)
+        return [receipt for receipt in reversed(found) if receipt.settings == self.settings()]
+
+    def parts(self) -> list[str]:
+        return list(map(self.workspace.path, self.receipt().parts))
+
+    def batches(self, schema: pa.Schema) -> Iterator[pa.RecordBatch]:
+        from improbable.storage.parts import read_part
+
+        return chain.from_iterable(read_part(part, schema) for part in self.parts())
+
+    def number(self) -> int:
+        """The value of a stage that is a single number."""
+        from improbable.storage.schemas import STAGES
+
+        return int(next(self.batches(STAGES[self.stage]))[0][0].as_py())
+
+    def run(self) -> None:
+        die_with_parent()
+        # Deep in someone else's graph, nothing has checked them yet.
+        current_run().once(("places", self.corpus, self.output_dir, self.engine), lambda: check_places(self))
+        try:
+            with Progress(self) as progress:
+                self.make(progress)
+        except KeyboardInterrupt:
+            # With several workers each task has a process, and the run's own process does the telling.
+            if multiprocessing.parent_process():
+                os._exit(INTERRUPTED)
+            raise
+        except MemoryError:
+            raise UserError(
+                f"{self.task_family} ran out of memory. Free some, or lower --shard-size, and run again."
+            ) from None
+        except OSError as error:
+            raise UserError(
+                f"{self.task_family} stopped: {error}. Check the free space and permissions of {self.output_dir}, "
+                "then run again. Earlier results stand."
+            ) from error
+
+    def make(self, progress: Progress) -> None:
+        if not self.staged().exists():
+            self.build(progress)
+
+    def build(self, progress: Progress) -> None:
+        """Compute the stage, and write its receipt."""
+        started = time.monotonic()
+        with tempfile.TemporaryDirectory(prefix="improbable-", dir=self._local_scratch()) as scratch:
+            outcome = self.compute(engine_for(self, progress), Path(scratch))
+        self.workspace.commit(
+            Receipt(
+                stage=self.stage,
+                fingerprint=self.fingerprint,
+                run=current_run().id,
+                finished=datetime.now(UTC).isoformat(timespec="seconds"),
+                seconds=round(time.monotonic() - started, 3),
+                settings=self.settings(),
+                counts=outcome.counts,
+                sources={task.stage: task.fingerprint for task in self.lineage() if task is not self},
+                parts=self.workspace.sizes(outcome.parts),
+                attachments=self.workspace.sizes(outcome.attachments),
+            )
+        )
+
+    def compute(self, engine: Engine, scratch: Path) -> Outcome:
+        outcome = Outcome([part for task in self.inputs() for part in task.parts()], {})
+        for job in self.jobs(scratch):
+            outcome = engine.run(job, outcome.parts, self.workspace.new_path(self.stage))
+        return outcome
+
+    def _local_scratch(self) -> str | None:
+        """In the output folder where that is local, so that a killed run's leavings are swept up."""
+        if self.engine_name == "hadoop":
+            return None
+        self.workspace.files.make_folder(folder := self.workspace.new_path("scratch"))
+        return folder

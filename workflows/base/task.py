@@ -1,0 +1,146 @@
+"""What every task has: the shared options, and an identity that follows the corpus and the settings."""
+
+import hashlib
+import json
+import re
+from abc import abstractmethod
+from contextlib import suppress
+from functools import cache
+from typing import Any, ClassVar
+
+import luigi
+from luigi.task import flatten
+
+from improbable.errors import UserError
+from improbable.readers.options import ReadOptions
+from improbable.runtime import console
+from improbable.storage.files import is_hdfs
+from improbable.storage.workspace import FORMAT_VERSION, Workspace
+from workflows.base.exit_codes import exit_code
+from workflows.base.parameters import Choice, Count, Location, Setting, Switch
+from workflows.base.run import current_run, is_running
+
+_READ = ReadOptions()
+
+
+class CorpusTask(luigi.Task):
+    corpus = Location("", "A file, a folder, a glob, or an hdfs:// URL of one", affects_result=False)
+    output_dir = Location("output", "Where results go (default: ./output)", affects_result=False, shown=True)
+    engine = Choice("", ["embedded", "hadoop"], "By default, whichever suits --output-dir", affects_result=False)
+    force = Switch("Rebuild everything that the task needs", affects_result=False)
+    quiet = Switch("Print nothing unless the run fails", affects_result=False)
+
+    id_field = Setting(_READ.id_field, "The field of a record that holds its id")
+    title_field = Setting(_READ.title_field, "The field that holds its title")
+    text_field = Setting(_READ.text_field, "The field that holds its text")
+    author_field = Setting(_READ.author_field, "The field that holds its author")
+    encoding = Setting(_READ.encoding, "The files' encoding (default: detected)")
+    doc_per_line = Switch("Take each line of a text file as a document")
+    span = Choice("line", ["paragraph"], "What a trigram stays within")
+    strip_gutenberg = Switch("Drop Project Gutenberg's header and licence")
+    skip_unreadable = Switch("List unreadable files and records, and carry on")
+    max_document_mb = Count(_READ.max_document_mb, "The most that one document may hold", least=1)
+
+    term_table_size = Count(2_000_000, "The most terms held in memory to prune trigrams", affects_result=False)
+    shard_size = Count(0, "Bytes of corpus for each task that reads it (default: by its size)", affects_result=False)
+    reducers = Count(0, "Hadoop: reducers for each job (default: by its input's size)", affects_result=False)
+    python_bin = Setting("", "Hadoop: the nodes' Python (default: this one's path)", affects_result=False)
+    environment_archive = Location("", "Hadoop: what `improbable pack` built", affects_result=False)
+
+    # Raise it when a change to the code changes what the stage holds.
+    VERSION: ClassVar[int] = 1
+
+    def __init_subclass__(cls, **options: Any) -> None:
+        super().__init_subclass__(**options)
+        # A user's subclass, say with other defaults, is still the same stage.
+        if cls.__module__.startswith("workflows."):
+            cls.name, cls.stage = cls.__name__, re.sub(r"(?<!^)(?=[A-Z])", "_", cls.__name__).lower()
+
+    name: ClassVar[str]
+    stage: ClassVar[str]
+
+    @classmethod
+    @cache
+    def get_params(cls) -> list[tuple[str, Any]]:
+        return super().get_params()
+
+    @property
+    def task_id(self) -> str:
+        """The run is part of it, so that the scheduler never answers for a task from its memory of an earlier run."""
+        if is_running():
+            # Deep in someone else's graph, a missing corpus is told when the task runs.
+            with suppress(UserError):
+                return f"{self.task_family}_{self.fingerprint}_{self._plain_id[-6:]}{current_run().id}"
+        return self._plain_id
+
+    @task_id.setter
+    def task_id(self, value: str) -> None:
+        # Luigi's own id leaves out the parameters that are hidden from the scheduler's page.
+        self._plain_id = f"{value}_{hashlib.sha256(repr(self.param_kwargs).encode()).hexdigest()[:12]}"
+
+    @property
+    def workspace(self) -> Workspace:
+        return current_run().workspace(self.output_dir)
+
+    @property
+    def engine_name(self) -> str:
+        return "hadoop" if is_hdfs(self.output_dir) else "embedded"
+
+    @classmethod
+    def set_by_name(cls) -> dict[str, Any]:
+        """The options given for this task in particular: as --Task-option, or under [Task]."""
+        given = {name: kind.given_for(cls.name, name) for name, kind in cls.get_params() if isinstance(kind, Setting)}
+        return {name: value for name, value in given.items() if value is not None}
+
+    @abstractmethod
+    def requires(self) -> Any:
+        """Being abstract keeps the base classes off Luigi's command line."""
+
+    def settings(self) -> dict[str, Any]:
+        """What shapes the result beyond the inputs: by default, the options that the task adds to the shared ones."""
+        return self.own_options(self.options())
+
+    @staticmethod
+    def own_options(options: dict[str, Any]) -> dict[str, Any]:
+        return {name: value for name, value in options.items() if name not in vars(CorpusTask)}
+
+    def options(self) -> dict[str, Any]:
+        """Those that affect results."""
+        return {name: getattr(self, name) for name, kind in self.get_params() if getattr(kind, "affects_result", False)}
+
+    def identity(self) -> list[Any]:
+        return [self.stage, FORMAT_VERSION, self.VERSION, self.settings(), [each.fingerprint for each in self.needs()]]
+
+    @property
+    def fingerprint(self) -> str:
+        def digest() -> str:
+            return hashlib.sha256(json.dumps(self.identity(), sort_keys=True).encode()).hexdigest()[:16]
+
+        return current_run().once(("fingerprint", self._plain_id), digest)
+
+    def needs(self) -> list[Any]:
+        return current_run().once(("needs", self._plain_id), lambda: flatten(self.requires()))
+
+    def deps(self) -> list[Any]:
+        """Only those that no other leads to, so that the scheduler draws a plain graph."""
+        implied = {each.task_id for need in self.needs() for each in need.lineage()[:-1]}
+        return [need for need in self.needs() if need.task_id not in implied]
+
+    def lineage(self) -> list["CorpusTask"]:
+        """Every task that this one rests on, and then itself, each once."""
+
+        def gather() -> list[CorpusTask]:
+            return [*{id(each): each for need in self.needs() for each in need.lineage()}.values(), self]
+
+        return current_run().once(("lineage", self._plain_id), gather)
+
+    def on_failure(self, exception: BaseException) -> str:
+        if not isinstance(exception, UserError):
+            return str(super().on_failure(exception))
+        current_run().failure_status[0] = exit_code(exception)
+        console.error(str(exception))
+        return str(exception)
+
+
+def default_output_dir() -> str:
+    return str(dict(CorpusTask.get_params())["output_dir"].task_value(CorpusTask.task_family, "output_dir"))

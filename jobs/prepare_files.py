@@ -1,4 +1,4 @@
-"""Files of the corpus → (doc, terms, title, author, file, record, text), one row a document"""
+"""Files of the corpus → (doc, terms, title, metadata, file, record, text), one row a document"""
 
 import json
 import os

@@ -21,6 +21,8 @@ _BATCH_BYTES = 12 << 20
 class PrepareFiles(Stage):
     """Each document's terms, line by line."""
 
+    VERSION = 2
+
     def requires(self) -> list[Stage]:
         return []
 

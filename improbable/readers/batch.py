@@ -4,6 +4,7 @@ import numpy as np
 import pyarrow as pa
 
 from improbable.readers.file import SCHEMA, Document
+from improbable.readers.metadata import encode_metadata, valid_text
 
 # What a row weighs beside its strings, so that empty documents fill a batch too.
 _ROW_BYTES = 16
@@ -18,13 +19,14 @@ class Batch:
         self._capacity = max(capacity, 1)
         self._tables: list[pa.Table] = []
         # Whole files are copied once, as they come, to where their table will have them.
-        self._rows: list[tuple[str, str, int]] = []
+        self._rows: list[tuple[str, str, str, str, int]] = []
         self._offsets = [0]
         self._room = memoryview(b"")
 
     def add_document(self, document: Document) -> list[pa.Table]:
-        doc, text, file, record = document
-        weight = len(text) + _ROW_BYTES
+        doc, text, file, record, title, fields = document
+        title, metadata = title and valid_text(title), encode_metadata(fields) if fields else ""
+        weight = len(text) + len(title) + len(metadata) + _ROW_BYTES
         full = [self.take()] if self.size and self.size + weight > self._capacity else []
         if self._offsets[-1] + weight > len(self._room):
             self._settle_documents()
@@ -32,7 +34,7 @@ class Batch:
         start = self._offsets[-1]
         self._room[start : start + len(text)] = text
         self._offsets.append(start + len(text))
-        self._rows.append((doc, file, record))
+        self._rows.append((doc, title, metadata, file, record))
         self.size += weight
         return [*full, self.take()] if self.size >= self._capacity else full
 
@@ -60,9 +62,8 @@ class Batch:
     def _settle_documents(self) -> None:
         if not self._rows:
             return
-        docs, files, records = zip(*self._rows, strict=True)
+        docs, titles, metadata, files, records = zip(*self._rows, strict=True)
         used, offsets = self._offsets[-1], pa.py_buffer(np.array(self._offsets, np.int64))
         texts = pa.LargeStringArray.from_buffers(len(docs), offsets, pa.py_buffer(self._room[:used]))
-        blank = pa.repeat("", len(docs))
-        self._tables.append(pa.table([docs, blank, blank, texts, files, records], schema=SCHEMA))
+        self._tables.append(pa.table([docs, titles, metadata, texts, files, records], schema=SCHEMA))
         self._rows, self._offsets, self._room = [], [0], self._room[used:]

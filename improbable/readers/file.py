@@ -1,7 +1,7 @@
 """What every reader is given, what it yields, and how a stream reaches its reader."""
 
 import errno
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from typing import BinaryIO, NamedTuple, TypeAlias
 
@@ -17,7 +17,7 @@ SCHEMA = pa.schema(
     [
         ("doc", pa.string()),
         ("title", pa.string()),
-        ("author", pa.string()),
+        ("metadata", pa.string()),
         ("text", pa.large_string()),
         ("file", pa.string()),
         ("record", pa.int64()),
@@ -37,6 +37,9 @@ class Document(NamedTuple):
     text: bytes
     file: str
     record: int
+    title: str = ""
+    # What the file states about itself: "author", "date" and any other field. See `encode_metadata` for the values.
+    metadata: Mapping[str, object] | None = None
 
 
 # An error that is yielded spoils only the records it names; one that is raised ends the file.

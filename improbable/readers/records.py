@@ -10,6 +10,7 @@ import pyarrow.compute as pc
 from improbable.readers.fields import Fields, as_text
 from improbable.readers.file import SCHEMA, File, Item
 from improbable.readers.limits import Refusal, too_large
+from improbable.readers.metadata_column import entries
 
 Column: TypeAlias = Sequence[Any] | pa.Array | None
 
@@ -28,7 +29,8 @@ def tabulate(
     if unnamed.true_count:
         made = pc.binary_join_element_wise(file.path, numbers.cast(pa.string()), "#")
         ids = pc.if_else(unnamed, made, ids)
-    table = pa.table([ids, titles, authors, texts, pa.repeat(file.source, count), numbers], schema=SCHEMA)
+    metadata = entries("author", authors) if pc.any(pc.not_equal(authors, "")).as_py() else authors
+    table = pa.table([ids, titles, metadata, texts, pa.repeat(file.source, count), numbers], schema=SCHEMA)
     if table.get_total_buffer_size() > file.options.max_document_bytes:
         for row in np.flatnonzero(text_sizes(table) > file.options.max_document_bytes):
             faults.setdefault(int(row), str(too_large(file.options)))

@@ -10,6 +10,7 @@ from improbable.arrays.columns import parent_indices, ranges
 from improbable.arrays.sorting import run_starts
 from improbable.query.passages import OFFSETS
 from improbable.query.texts import Texts
+from improbable.readers.metadata_column import field_text
 from improbable.report.scripts import write_script
 
 _DOCUMENTS_IN_A_FILE = 256
@@ -46,7 +47,8 @@ def write_pages(
 
 def catalogue_entries(documents: pa.RecordBatch, sections: Sections) -> pa.RecordBatch:
     """What the list shows and filters by. Each section's phrases stand one to a line."""
-    entries = {name: pc.utf8_slice_codeunits(documents[name], 0, _LONGEST_HEADING) for name in ("title", "author")}
+    headings = {"title": documents["title"], "author": field_text(documents["metadata"], "author")}
+    entries = {name: pc.utf8_slice_codeunits(heading, 0, _LONGEST_HEADING) for name, heading in headings.items()}
     for name, rows in sections.items():
         if "phrase" in rows.schema.names:
             entries[name] = pc.binary_join(

@@ -32,7 +32,9 @@ class SharedArrays:
         """Any Arrow part. One with no layout is its batch as it stands."""
         layouts = (self._open(path).schema.metadata or {}).get(_LAYOUT)
         if not layouts:
-            return self._open(path)
+            batch = self._open(path)
+            is_format_1 = batch.schema.names[1:4] == ["terms", "title", "author"]
+            return batch.rename_columns({"author": "metadata"}) if is_format_1 else batch
         return pa.record_batch({name: self._build(layout, path) for name, layout in json.loads(layouts).items()})
 
     def write(self, path: str, batch: pa.RecordBatch) -> set[str]:

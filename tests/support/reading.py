@@ -15,6 +15,7 @@ from benchmarks import saving
 from benchmarks.saving import as_csv, as_jsonl, as_tar, as_zip
 from improbable.errors import UnreadableError
 from improbable.readers.documents import Source, read_documents
+from improbable.readers.metadata_column import field_text
 from improbable.readers.options import ReadOptions
 from improbable.readers.splits import plan_splits
 
@@ -49,7 +50,13 @@ def read_skipping(files, split_bytes=0, batch_bytes=1 << 20, **settings):
     for table in tables:
         table.validate(full=True)
         assert len(table) and not any(column.null_count for column in table.columns)
-    return [row for table in tables for row in table.to_pylist()], errors
+    return [row for table in tables for row in _with_author(table).to_pylist()], errors
+
+
+def _with_author(table):
+    """The author stands in the place of the metadata, which comes last."""
+    metadata = table["metadata"].combine_chunks()
+    return table.set_column(2, "author", field_text(metadata, "author")).append_column("metadata", metadata)
 
 
 def read(files, **settings):

@@ -14,6 +14,7 @@ from improbable.query import page
 from improbable.query.document import Document
 from improbable.query.passages import Passage, passage_of
 from improbable.query.results import task_of
+from improbable.readers.metadata_column import field_text
 from improbable.runtime.console import plural
 from improbable.storage.schemas import columns
 
@@ -58,9 +59,10 @@ def _rows(document: Document) -> Iterator[dict[str, object]]:
 
 
 def _page(document: Document) -> Iterator[str]:
-    (facts,) = document.prepared.select(["title", "author", "file", "record"]).to_pylist()
+    (facts,) = document.prepared.select(["title", "file", "record"]).to_pylist()
     title, length = " ".join(facts["title"].split()), plural(int(document.texts.lengths[0]), "term")
-    byline = [facts["author"], title and document.id, length, place(facts["file"], facts["record"])]
+    author = field_text(document.prepared["metadata"], "author")[0].as_py()
+    byline = [author, title and document.id, length, place(facts["file"], facts["record"])]
     yield terminal.styled(title or document.id, terminal.BOLD)
     yield terminal.styled(" · ".join(filter(None, byline)), terminal.FAINT)
     for section in _SECTIONS:

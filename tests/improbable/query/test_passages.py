@@ -18,7 +18,7 @@ from jobs.prepare_files import add_terms
 
 def texts_of(*bodies, title="", span="line"):
     count = len(bodies)
-    columns = {"doc": list(map(str, range(count))), "title": [title] * count, "author": [""] * count}
+    columns = {"doc": list(map(str, range(count))), "title": [title] * count, "metadata": [""] * count}
     columns |= {"file": [""] * count, "record": [0] * count, "text": pa.array(bodies, pa.large_string())}
     return Texts(add_terms(pa.table(columns), span, 1))
 

@@ -14,6 +14,7 @@ from reading import CODECS, CORPUS, PNG, SAVED, as_avro, as_parquet, read, read_
 
 from benchmarks.saving import as_csv, as_jsonl, as_tar, as_zip
 from improbable.readers.documents import Source, read_documents
+from improbable.readers.metadata import encode_metadata
 from improbable.readers.options import ReadOptions
 from improbable.readers.splits import plan_splits
 
@@ -24,7 +25,7 @@ def test_one_corpus_saved_in_each_way_gives_one_result(name, ending):
     rows = read({name + ending: CODECS.get(ending, bytes)(SAVED[name])})
     assert rows == [
         {"doc": r["id"], "title": r["title"], "author": r["author"], "text": r["text"]}
-        | {"file": name + ending, "record": number}
+        | {"file": name + ending, "record": number, "metadata": encode_metadata({"author": r["author"]})}
         for number, r in enumerate(CORPUS, 1)
     ]
 

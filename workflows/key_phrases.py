@@ -33,6 +33,8 @@ class Language(Setting):
 
 
 class KeyPhrasesOptions(CorpusTask):
+    HELP_GROUP = "Phrases"
+
     language = Language(AUTO, "Whose stop words and stems to use, such as en or fr; auto decides for each document")
 
 

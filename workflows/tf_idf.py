@@ -29,6 +29,8 @@ class DocumentCount(Stage):
 
 
 class TfIdfOptions(CorpusTask):
+    HELP_GROUP = "tf-idf"
+
     tf = Choice("raw", TF, "A term's weight in a document")
     idf = Choice("plain", IDF, "Its weight in the corpus")
     norm = Choice("none", NORM, "How a document's scores are scaled")

@@ -1,21 +1,29 @@
 """The settings that decide how files become documents."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from typing import Any, TypeVar
 
 from improbable.errors import UserError
+
+Value = TypeVar("Value", str, int, bool)
+
+
+def option(default: Value, description: str, **rules: Any) -> Value:
+    """A field that is also an option of every task. `rules`: `choices`, `least`, `most`, `is_path` or `metavar`."""
+    return field(default=default, metadata={"description": description, **rules})
 
 
 @dataclass(frozen=True)
 class ReadOptions:
-    id_field: str = "id"
-    title_field: str = "title"
-    text_field: str = "text"
-    author_field: str = "author"
-    encoding: str = ""  # Empty: detect it.
-    doc_per_line: bool = False
-    strip_gutenberg: bool = False
-    skip_unreadable: bool = False
-    max_document_mb: int = 256
+    id_field: str = option("id", "The field of a record that holds its id", metavar="FIELD")
+    title_field: str = option("title", "The field that holds its title", metavar="FIELD")
+    text_field: str = option("text", "The field that holds its text", metavar="FIELD")
+    author_field: str = option("author", "The field that holds its author", metavar="FIELD")
+    encoding: str = option("", "The files' encoding (default: detected)", metavar="NAME")
+    doc_per_line: bool = option(False, "Take each line of a text file as a document")
+    strip_gutenberg: bool = option(False, "Drop Project Gutenberg's header and licence")
+    skip_unreadable: bool = option(False, "List unreadable files and records, and carry on")
+    max_document_mb: int = option(256, "The most that one document may hold", least=1)
 
     def __post_init__(self) -> None:
         if not self.text_field.strip():

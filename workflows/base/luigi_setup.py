@@ -2,7 +2,7 @@
 
 import logging
 import sys
-from argparse import ArgumentParser
+from argparse import ArgumentParser, Namespace
 from difflib import get_close_matches
 from functools import cache
 
@@ -13,6 +13,8 @@ from luigi.task_register import Register
 from improbable.errors import UserError
 from improbable.runtime import console
 from workflows.base import exit_codes
+from workflows.base.help import help_for
+from workflows.base.task import CorpusTask
 
 # A user's luigi.cfg overrides any of these.
 _DEFAULTS: dict[str, dict[str, object]] = {
@@ -22,6 +24,7 @@ _DEFAULTS: dict[str, dict[str, object]] = {
     "retcode": dict(exit_codes.RETCODES),
 }
 _luigis_parser = CmdlineParser._build_parser
+_luigis_help = CmdlineParser._possibly_exit_with_help
 
 
 def install() -> None:
@@ -33,6 +36,15 @@ def install() -> None:
     luigi.interface.core.ignore_unconsumed |= {"rpc_retry_wait"}
     logging.getLogger("luigi-interface").addFilter(_is_not_told_already)
     CmdlineParser._build_parser = staticmethod(_build_parser)  # type: ignore[method-assign]
+    CmdlineParser._possibly_exit_with_help = staticmethod(_possibly_exit_with_help)  # type: ignore[method-assign]
+
+
+def _possibly_exit_with_help(parser: ArgumentParser, arguments: Namespace) -> None:
+    task = Register._get_reg().get(arguments.root_task)
+    if arguments.core_help and isinstance(task, type) and issubclass(task, CorpusTask):
+        console.tell(help_for(task).rstrip())
+        sys.exit()
+    _luigis_help(parser, arguments)
 
 
 def _build_parser(root_task: str | None = None, help_all: bool = False) -> ArgumentParser:

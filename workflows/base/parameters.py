@@ -3,6 +3,8 @@
 import sys
 from collections.abc import Iterable, Iterator
 from configparser import InterpolationError
+from dataclasses import Field
+from enum import StrEnum
 from typing import Any, NoReturn
 
 import luigi
@@ -16,6 +18,15 @@ from workflows.base.exit_codes import BAD_OPTION
 CONFIG_SECTION = "improbable"
 
 
+class Group(StrEnum):
+    """The headings in --help of the options that every task has."""
+
+    RUN = "The run"
+    READING = "Reading the corpus"
+    TUNING = "Tuning"
+    HADOOP = "Hadoop"
+
+
 def _refuse(message: str) -> NoReturn:
     """Luigi would turn an exception here into a traceback."""
     console.error(message)
@@ -26,10 +37,20 @@ class Setting(luigi.Parameter[Any]):
     """Text. With `affects_result`, its value is part of the fingerprint of the task that declares it."""
 
     expected = "text"
+    metavar = "TEXT"
     is_shared = True
 
-    def __init__(self, default: Any, description: str, affects_result: bool = True, shown: bool = False) -> None:
+    def __init__(
+        self,
+        default: Any,
+        description: str,
+        affects_result: bool = True,
+        shown: bool = False,
+        group: str = "",
+        metavar: str = "",
+    ) -> None:
         self.default, self.affects_result = default, affects_result
+        self.group, self.metavar = group, metavar or self.metavar
         # The scheduler's page spells a task's name with every public parameter.
         visibility = ParameterVisibility.PUBLIC if shown else ParameterVisibility.HIDDEN
         super().__init__(default=default, description=description, visibility=visibility, positional=False)
@@ -37,6 +58,11 @@ class Setting(luigi.Parameter[Any]):
     def __set_name__(self, owner: type, name: str) -> None:
         super().__set_name__(owner, name)
         self.flag = flag_of(name)
+        self.group = self.group or vars(owner).get("HELP_GROUP", "")
+
+    def help(self) -> str:
+        is_told = not self.default or "default" in str(self.description)
+        return str(self.description) + ("" if is_told else f" (default: {self.default})")
 
     def _value_iterator(self, task_name: str, param_name: str) -> Iterator[tuple[Any, Any]]:
         *luigis_sources, default = super()._value_iterator(task_name, param_name)
@@ -75,12 +101,16 @@ class Setting(luigi.Parameter[Any]):
 class Location(Setting):
     """A path, made absolute so that it means the same in a receipt as it did on the command line."""
 
+    metavar = "PATH"
+
     def normalize(self, path: Any) -> str:
         return absolute(str(path)) if path else ""
 
 
 class Count(Setting):
-    def __init__(self, default: int, description: str, least: int = 0, most: int = 1 << 40, **kinds: bool) -> None:
+    metavar = "N"
+
+    def __init__(self, default: int, description: str, least: int = 0, most: int = 1 << 40, **kinds: Any) -> None:
         super().__init__(default, description, **kinds)
         self.allowed, self.expected = range(least, most + 1), f"a whole number from {least} to {most:,}"
 
@@ -100,6 +130,7 @@ class CountOrShare(Setting):
     """As in scikit-learn, 5 is five documents and 0.5 is half of them."""
 
     expected = "a number of documents, such as 5, or a share of them from 0.0 to 1.0"
+    metavar = "N"
 
     def convert(self, text: str) -> str:
         if not text.isdecimal() and not 0 <= float(text) <= 1:
@@ -112,10 +143,12 @@ class CountOrShare(Setting):
 
 
 class Choice(Setting):
-    def __init__(self, default: str, choices: Iterable[str], description: str, **kinds: bool) -> None:
+    metavar = "NAME"
+
+    def __init__(self, default: str, choices: Iterable[str], description: str, **kinds: Any) -> None:
         self.choices = {choice: choice for choice in (default, *choices)}
         self.expected = "one of " + ", ".join(filter(None, self.choices))
-        super().__init__(default, f"{description}: {self.expected}", **kinds)
+        super().__init__(default, f"{description}: {', '.join(filter(None, self.choices))}", **kinds)
 
     def convert(self, text: str) -> str:
         return self.choices[text.lower()]
@@ -124,7 +157,7 @@ class Choice(Setting):
 class Switch(Setting):
     expected = "true or false"
 
-    def __init__(self, description: str, **kinds: bool) -> None:
+    def __init__(self, description: str, **kinds: Any) -> None:
         super().__init__(False, description, **kinds)
 
     def convert(self, text: str) -> bool:
@@ -133,3 +166,15 @@ class Switch(Setting):
     @classmethod
     def _parser_kwargs(cls, param_name: str, task_name: str | None = None) -> dict[str, Any]:
         return {**super()._parser_kwargs(param_name, task_name), "nargs": "?", "const": "true"}
+
+
+def parameter_for(field: Field[Any]) -> Setting:
+    """The parameter that stands for a field of `ReadOptions`."""
+    default: Any = field.default
+    rules = dict(field.metadata, group=Group.READING)
+    if isinstance(default, bool):
+        return Switch(**rules)
+    if isinstance(default, int):
+        return Count(default, **rules)
+    kind = Location if rules.pop("is_path", False) else Choice if "choices" in rules else Setting
+    return kind(default, **rules)

@@ -5,6 +5,7 @@ import json
 import re
 from abc import abstractmethod
 from contextlib import suppress
+from dataclasses import fields
 from functools import cache
 from typing import Any, ClassVar
 
@@ -17,35 +18,32 @@ from improbable.runtime import console
 from improbable.storage.files import is_hdfs
 from improbable.storage.workspace import FORMAT_VERSION, Workspace
 from workflows.base.exit_codes import exit_code
-from workflows.base.parameters import Choice, Count, Location, Setting, Switch
+from workflows.base.parameters import Choice, Count, Group, Location, Setting, Switch, parameter_for
 from workflows.base.run import current_run, is_running
 
-_READ = ReadOptions()
+ReadingOptions: Any = type("ReadingOptions", (), {field.name: parameter_for(field) for field in fields(ReadOptions)})
+
+# These never change a result, so they are in no fingerprint.
+_RUN, _TUNING, _HADOOP = (
+    dict[str, Any](group=group, affects_result=False) for group in (Group.RUN, Group.TUNING, Group.HADOOP)
+)
 
 
-class CorpusTask(luigi.Task):
-    corpus = Location("", "A file, a folder, a glob, or an hdfs:// URL of one", affects_result=False)
-    output_dir = Location("output", "Where results go (default: ./output)", affects_result=False, shown=True)
-    engine = Choice("", ["embedded", "hadoop"], "By default, whichever suits --output-dir", affects_result=False)
-    force = Switch("Rebuild everything that the task needs", affects_result=False)
-    quiet = Switch("Print nothing unless the run fails", affects_result=False)
+class CorpusTask(ReadingOptions, luigi.Task):
+    corpus = Location("", "A file, a folder, a glob, or an hdfs:// URL of one", **_RUN)
+    output_dir = Location("output", "Where results go", shown=True, **_RUN)
+    engine = Choice("", ["embedded", "hadoop"], "By default, whichever suits --output-dir", **_RUN)
+    force = Switch("Rebuild everything that the task needs", **_RUN)
+    quiet = Switch("Print nothing unless the run fails", **_RUN)
 
-    id_field = Setting(_READ.id_field, "The field of a record that holds its id")
-    title_field = Setting(_READ.title_field, "The field that holds its title")
-    text_field = Setting(_READ.text_field, "The field that holds its text")
-    author_field = Setting(_READ.author_field, "The field that holds its author")
-    encoding = Setting(_READ.encoding, "The files' encoding (default: detected)")
-    doc_per_line = Switch("Take each line of a text file as a document")
-    span = Choice("line", ["paragraph"], "What a trigram stays within")
-    strip_gutenberg = Switch("Drop Project Gutenberg's header and licence")
-    skip_unreadable = Switch("List unreadable files and records, and carry on")
-    max_document_mb = Count(_READ.max_document_mb, "The most that one document may hold", least=1)
+    span = Choice("line", ["paragraph"], "What a trigram stays within", group=Group.READING)
 
-    term_table_size = Count(2_000_000, "The most terms held in memory to prune trigrams", affects_result=False)
-    shard_size = Count(0, "Bytes of corpus for each task that reads it (default: by its size)", affects_result=False)
-    reducers = Count(0, "Hadoop: reducers for each job (default: by its input's size)", affects_result=False)
-    python_bin = Setting("", "Hadoop: the nodes' Python (default: this one's path)", affects_result=False)
-    environment_archive = Location("", "Hadoop: what `improbable pack` built", affects_result=False)
+    term_table_size = Count(2_000_000, "The most terms held in memory to prune trigrams", **_TUNING)
+    shard_size = Count(0, "Bytes of corpus for each task that reads it (default: by its size)", **_TUNING)
+
+    reducers = Count(0, "Reducers for each job (default: by its input's size)", **_HADOOP)
+    python_bin = Setting("", "The nodes' Python (default: this one's path)", metavar="PATH", **_HADOOP)
+    environment_archive = Location("", "What `improbable pack` built", **_HADOOP)
 
     # Raise it when a change to the code changes what the stage holds.
     VERSION: ClassVar[int] = 1
@@ -102,7 +100,7 @@ class CorpusTask(luigi.Task):
 
     @staticmethod
     def own_options(options: dict[str, Any]) -> dict[str, Any]:
-        return {name: value for name, value in options.items() if name not in vars(CorpusTask)}
+        return {name: value for name, value in options.items() if not hasattr(CorpusTask, name)}
 
     def options(self) -> dict[str, Any]:
         """Those that affect results."""

@@ -3,10 +3,11 @@
 from collections.abc import Iterator
 from typing import BinaryIO
 
-from selectolax.lexbor import LexborHTMLParser
+from selectolax.lexbor import LexborDocumentOptions, LexborHTMLParser
 
 from improbable.readers.decoding import to_utf8
 from improbable.readers.file import Document, File, Item
+from improbable.readers.html_nesting import limit_nesting
 from improbable.readers.limits import read_whole
 
 _UNSEEN = {
@@ -38,9 +39,14 @@ def read(stream: BinaryIO, file: File) -> Iterator[Item]:
     yield Document(file.name, visible_text(page), file.source, file.member)
 
 
+def parse(page: bytes) -> LexborHTMLParser:
+    # With events, each change to the tree would visit all that lies below it.
+    return LexborHTMLParser(limit_nesting(page, _BLOCKS), options=LexborDocumentOptions.WO_EVENTS)
+
+
 def visible_text(page: bytes) -> bytes:
     """Both in UTF-8. A blank line stands between blocks, and `<br>` ends a line."""
-    body = LexborHTMLParser(page).body
+    body = parse(page).body
     if body is None:  # A page of frames.
         return b""
     for node in body.css(_HIDDEN):
@@ -59,7 +65,11 @@ def visible_text(page: bytes) -> bytes:
             node.unwrap(delete_empty=True)
     # Only blocks are left, so once neighbours are merged each run of text lies between two edges of blocks.
     body.merge_text_nodes()
+    done: set[int] = set()
     for node in preformatted:
-        for run in [run for run in node.traverse(include_text=True) if run.is_text_node]:
-            run.replace_with(run.text().replace("\n", _BREAK))
+        for inner in [] if node.mem_id in done else list(node.traverse(include_text=True)):
+            if inner.is_text_node:
+                inner.replace_with(inner.text().replace("\n", _BREAK))
+            else:
+                done.add(inner.mem_id)
     return body.text(separator=_BREAK * 2, skip_empty=True).replace("\n", " ").replace(_BREAK, "\n").encode()

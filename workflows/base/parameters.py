@@ -171,7 +171,7 @@ class Switch(Setting):
 def parameter_for(field: Field[Any]) -> Setting:
     """The parameter that stands for a field of `ReadOptions`."""
     default: Any = field.default
-    rules = dict(field.metadata, group=Group.READING)
+    rules: dict[str, Any] = {**field.metadata, "group": Group.READING}
     if isinstance(default, bool):
         return Switch(**rules)
     if isinstance(default, int):

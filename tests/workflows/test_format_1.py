@@ -15,7 +15,7 @@ from improbable.cli.main import build_parser
 from improbable.storage.disk import Disk
 
 FIXTURES = ROOT / "tests" / "support" / "format_1"
-ENGINES = ["embedded"]
+ENGINES = ["embedded", "hadoop"]
 RESULTS = ["least_frequent_trigrams", "tf_idf", "key_phrases"]
 
 

@@ -4,13 +4,14 @@ import json
 import os
 from collections.abc import Iterator
 from functools import partial
+from itertools import takewhile
 
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from improbable.arrays.columns import batch_of, coalesce, codes_of, compact, offsets_of
 from improbable.corpus.assignment import Assignment
-from improbable.errors import UnreadableError
+from improbable.corpus.read_log import SCREENFUL, LogEntry, ReadLog
 from improbable.readers.documents import Source, read_documents
 from improbable.readers.splits import Split
 from improbable.runtime.parallel import in_threads
@@ -21,7 +22,7 @@ from improbable.storage.streaming import write
 from improbable.text.tokeniser import tokenise, unwrap
 from jobs.base.shapes import Job
 
-Skipped = list[dict[str, str]]
+Skipped = list[LogEntry]
 
 
 class PrepareFiles(Job):
@@ -43,15 +44,16 @@ class PrepareFiles(Job):
 
 
 def prepare(assignment: Assignment, skipped: Skipped, threads: int = 1) -> Iterator[pa.RecordBatch]:
-    def skip(name: str, error: UnreadableError) -> None:
-        skipped.append({"file": name, "problem": str(error)})
-
+    """Bad files are only logged. The driver fails the run, once it can name those of every task."""
+    log, is_strict = ReadLog(), not assignment.options.skip_unreadable
     yield from coalesce(_carry_over(assignment.carried), assignment.batch_bytes)
-    sources = (Source(each.name, each.open, each.split and Split(*each.split)) for each in assignment.members)
-    tables = read_documents(sources, assignment.options, assignment.batch_bytes, skip)
+    members = takewhile(lambda _: not is_strict or len(log.bad_files) < SCREENFUL, assignment.members)
+    sources = (Source(each.name, each.open, each.split and Split(*each.split)) for each in members)
+    tables = read_documents(sources, assignment.options, assignment.batch_bytes, log.add)
     yield from in_threads(partial(add_terms, span=assignment.span, threads=threads), tables, threads)
     for member in assignment.members:
         member.check_unchanged()
+    skipped += log.entries()
 
 
 def add_terms(documents: pa.Table, span: str, threads: int) -> pa.RecordBatch:

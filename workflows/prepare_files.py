@@ -7,7 +7,9 @@ from typing import Any
 from improbable.corpus import shards
 from improbable.corpus.assignment import Assignment
 from improbable.corpus.listing import Corpus
+from improbable.corpus.read_log import LogTotals
 from improbable.errors import MissingInputError, OptionError, UserError
+from improbable.readers.notices import WORDING
 from improbable.readers.options import ReadOptions
 from improbable.runtime.parallel import max_chunk_size
 from improbable.storage.workspace import Outcome
@@ -57,16 +59,18 @@ class PrepareFiles(Stage):
         made = engine.prepare([assignment for _, assignment in to_make], folder) if to_make else []
         for (shard, _), prepared in zip(to_make, made, strict=True):
             shard.parts, shard.ids = (list(map(workspace.relative, paths)) for paths in (prepared.parts, prepared.ids))
-            shard.documents, shard.skipped = prepared.documents, shard.skipped + prepared.skipped
+            shard.documents, shard.log = prepared.documents, shard.log + prepared.skipped
             kept.append(shard)
 
-        documents, skipped = sum(each.documents for each in kept), [each for shard in kept for each in shard.skipped]
+        documents, log = sum(each.documents for each in kept), LogTotals(each for shard in kept for each in shard.log)
+        if log.skipped and not self.skip_unreadable:
+            raise log.failure()
         if not documents:
-            reason = f"The first of the unreadable files: {skipped[0]['problem']}" if skipped else "Add some."
+            reason = " ".join(log.summary()[:1]) or "Add some."
             raise MissingInputError(f"The corpus {self.corpus} holds no documents. {reason}")
         check_unique_ids([workspace.path(part) for shard in kept for part in shard.ids or shard.parts], scratch)
         replaced = workspace.receipt(self.stage, self.fingerprint)
-        if self.skip_unreadable and (skipped or not replaced or replaced.counts["skipped"]):
+        if self.skip_unreadable and (log.skipped or not replaced or replaced.counts["skipped"]):
             # A file may read at one time and not another, so one fingerprint can come to mean other documents.
             workspace.forget_what_rests_on(self.stage, self.fingerprint)
         workspace.files.make_folder(folder)
@@ -75,7 +79,8 @@ class PrepareFiles(Stage):
             "files": len(corpus.files),
             "bytes": corpus.size,
             "documents": documents,
-            "skipped": len(skipped),
+            "skipped": log.skipped,
+            "notices": sum(log.topics[topic].count for topic in WORDING),
             "files_read": len({member.name for _, assignment in to_make for member in assignment.members}),
         }
         attachments = [f"{folder}/{shards.MANIFEST}", *(part for shard in kept for part in shard.ids)]

@@ -5,6 +5,8 @@ from dataclasses import dataclass, field, replace
 from typing import Any
 
 from improbable.corpus.assignment import Assignment, Member
+from improbable.corpus.read_log import LogEntry, LogTotals
+from improbable.readers.notices import UNREADABLE
 from improbable.runtime.parallel import balance, fill
 from improbable.storage.workspace import Receipt, Workspace
 
@@ -25,7 +27,7 @@ class Shard:
     files: dict[str, str]
     is_split: bool = False
     documents: int = 0
-    skipped: list[dict[str, str]] = field(default_factory=list)
+    log: list[LogEntry] = field(default_factory=list)
     parts: list[str] = field(default_factory=list)
     # Parts that hold just its ids, where reading those from `parts` would be slow.
     ids: list[str] = field(default_factory=list)
@@ -33,12 +35,20 @@ class Shard:
 
 def load_shards(workspace: Workspace, receipt: Receipt) -> list[Shard]:
     manifest = next(path for path in receipt.attachments if path.endswith(MANIFEST))
-    return [Shard(**values) for values in workspace.read_json(workspace.path(manifest)) or []]
+    stored = workspace.read_json(workspace.path(manifest)) or []
+    for values in stored:
+        if "skipped" in values:  # Format 1 listed only problems, and every one.
+            values["log"] = [
+                LogEntry(file=each["file"], topic=UNREADABLE, detail=each["problem"], count=1)
+                for each in values.pop("skipped")
+            ]
+    return [Shard(**values) for values in stored]
 
 
-def skipped_in(workspace: Workspace, receipt: Receipt) -> list[str]:
-    shards = load_shards(workspace, receipt) if receipt.counts["skipped"] else []
-    return [each["problem"] for shard in shards for each in shard.skipped]
+def read_log_of(workspace: Workspace, receipt: Receipt) -> LogTotals:
+    """The manifest names every file, so it is opened only if there is something to tell."""
+    shards = load_shards(workspace, receipt) if receipt.counts["skipped"] or receipt.counts.get("notices") else []
+    return LogTotals(entry for shard in shards for entry in shard.log)
 
 
 def intact_shards(workspace: Workspace, receipt: Receipt) -> list[Shard]:
@@ -69,8 +79,8 @@ def plan(
         if unchanged == shard.files:
             kept.append(shard)
         elif unchanged:
-            skipped = [each for each in shard.skipped if each["file"] in unchanged]
-            thinned.append(replace(shard, files=unchanged, skipped=skipped))
+            log = [each for each in shard.log if each["file"] in unchanged]
+            thinned.append(replace(shard, files=unchanged, log=log))
     is_small = [not shard.is_split and weigh(shard) < size // 4 for shard in kept]
     if sum(is_small) > _MOST_SMALL_SHARDS:
         thinned += [shard for shard, small in zip(kept, is_small, strict=True) if small]
@@ -79,7 +89,7 @@ def plan(
     to_make = []
     for chunk in fill(thinned, size, weigh):
         merged = Shard({name: stamp for shard in chunk for name, stamp in shard.files.items()})
-        merged.skipped = [each for shard in chunk for each in shard.skipped]
+        merged.log = [each for shard in chunk for each in shard.log]
         carried = {workspace.path(part): list(shard.files) for shard in chunk for part in shard.parts}
         to_make.append((merged, replace(template, carried=carried)))
     prepared = {name for shard in kept + thinned for name in shard.files}

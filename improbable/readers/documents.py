@@ -10,6 +10,7 @@ from improbable.readers.batch import Batch
 from improbable.readers.file import SCHEMA, Document, File, Item, read_file
 from improbable.readers.gutenberg import strip_gutenberg
 from improbable.readers.limits import DecompressionBudget
+from improbable.readers.notices import Notice
 from improbable.readers.options import ReadOptions
 from improbable.readers.splits import Split
 
@@ -24,16 +25,19 @@ def read_documents(
     sources: Iterable[Source],
     options: ReadOptions,
     batch_bytes: int,
-    skip: Callable[[str, UnreadableError], None],
+    report: Callable[[str, UnreadableError | Notice], None],
 ) -> Iterator[pa.Table]:
-    """The sources' documents in order, in tables of `SCHEMA` that hold about `batch_bytes` of text each."""
+    """The sources' documents in order, in tables of `SCHEMA` that hold about `batch_bytes` of text each.
+
+    Problems and notices go to `report`, with the source's name. Unless problems are skipped, the first ends its source.
+    """
     batch = Batch(batch_bytes)
     for source in sources:
         for item in _read_source(source, options):
-            if isinstance(item, UnreadableError):
-                if not options.skip_unreadable:
-                    raise item
-                skip(source.name, item)
+            if isinstance(item, (UnreadableError, Notice)):
+                report(source.name, item)
+                if isinstance(item, UnreadableError) and not options.skip_unreadable:
+                    break
                 continue
             full = batch.add_document(item) if isinstance(item, Document) else batch.add_table(item)
             del item  # Its text has been copied, and a large one must not be held twice.

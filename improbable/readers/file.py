@@ -10,6 +10,7 @@ import pyarrow as pa
 from improbable.errors import UnreadableError
 from improbable.readers import formats
 from improbable.readers.limits import DecompressionBudget, Metered, Refusal
+from improbable.readers.notices import Notice
 from improbable.readers.options import ReadOptions
 from improbable.readers.splits import Split
 
@@ -43,7 +44,7 @@ class Document(NamedTuple):
 
 
 # An error that is yielded spoils only the records it names; one that is raised ends the file.
-Item: TypeAlias = Document | pa.Table | UnreadableError
+Item: TypeAlias = Document | pa.Table | UnreadableError | Notice
 
 
 @dataclass(slots=True)

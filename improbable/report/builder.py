@@ -10,7 +10,7 @@ import numpy as np
 import pyarrow as pa
 
 from improbable.arrays.columns import batch_of, coalesce, concat
-from improbable.corpus.shards import skipped_in
+from improbable.corpus.shards import read_log_of
 from improbable.query import page, similarity
 from improbable.query.ranking import Sieve
 from improbable.query.results import Results
@@ -97,7 +97,7 @@ class Builder:
 
     def _overview(self, corpus: str) -> dict[str, Any]:
         prepared, weighing = self._receipts["prepare_files"], self._receipts["tf_idf"].settings
-        skipped = skipped_in(self._results.workspace, prepared)
+        log = read_log_of(self._results.workspace, prepared)
         return vocabulary.describe(self._results.batches(self._receipts["term_frequencies"])) | {
             # A report is passed around, so it names the corpus and not the path to it.
             "name": re.split(r"/[^/]*[*?\[{]", corpus)[0].rpartition("/")[2],
@@ -105,8 +105,8 @@ class Builder:
             "documents": prepared.counts["documents"],
             "files": prepared.counts["files"],
             "pages": len(self._register),
-            "skipped": len(skipped),
-            "problems": [problem[:_LONGEST_NAME] for problem in skipped[:_MOST_SKIPPED]],
+            "skipped": log.skipped,
+            "problems": [problem[:_LONGEST_NAME] for problem in log.problems(_MOST_SKIPPED)],
             "weighing": {name: weighing[name] for name in ("tf", "idf", "norm")},
             "mostPhrases": page.MOST_PHRASES,
         }

@@ -39,8 +39,8 @@ def as_parquet(records):
     return saving.as_parquet(records, row_group_size=7, write_page_checksum=True)
 
 
-def read_skipping(files, split_bytes=0, batch_bytes=1 << 20, **settings):
-    """The rows, and the errors passed over."""
+def read_reporting(files, split_bytes=0, batch_bytes=1 << 20, **settings):
+    """The rows, and the errors and notices."""
     options = ReadOptions(**{"skip_unreadable": True, **settings})
     sources, errors = [], []
     for name, data in files.items():
@@ -57,6 +57,19 @@ def _with_author(table):
     """The author stands in the place of the metadata, which comes last."""
     metadata = table["metadata"].combine_chunks()
     return table.set_column(2, "author", field_text(metadata, "author")).append_column("metadata", metadata)
+
+
+def read_skipping(files, **settings):
+    """The rows, and the errors passed over."""
+    rows, reported = read_reporting(files, **settings)
+    errors = [each for each in reported if isinstance(each, UnreadableError)]
+    if errors and not settings.get("skip_unreadable", True):
+        raise errors[0]
+    return rows, errors
+
+
+def notices(files, **settings):
+    return [each for each in read_reporting(files, **settings)[1] if not isinstance(each, UnreadableError)]
 
 
 def read(files, **settings):

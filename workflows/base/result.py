@@ -5,7 +5,7 @@ from datetime import UTC, datetime
 from itertools import chain
 from typing import Any
 
-from improbable.corpus.shards import skipped_in
+from improbable.corpus.shards import read_log_of
 from improbable.runtime.console import Progress
 from improbable.runtime.parallel import in_threads
 from improbable.storage.publishing import Publication
@@ -53,6 +53,7 @@ class Result(Stage):
             "corpus": self.corpus,
             "settings": self.options(),
             "counts": {name: prepared.counts[name] for name in ("files", "bytes", "documents")} | own.counts,
-            "skipped": skipped_in(self.workspace, prepared),
+            "skipped": read_log_of(self.workspace, prepared).problems(),
+            "skipped_count": prepared.counts["skipped"],
             "seconds": {stage: receipt.seconds for stage, receipt in receipts.items()},
         }

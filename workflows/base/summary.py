@@ -4,7 +4,7 @@ import os
 import shlex
 from itertools import islice
 
-from improbable.corpus.shards import skipped_in
+from improbable.corpus.shards import read_log_of
 from improbable.runtime.console import plural, printable
 from improbable.storage.files import is_hdfs
 from improbable.storage.publishing import REPORT_STAGE
@@ -52,7 +52,7 @@ def _what_was_read(prepare: Stage) -> list[str]:
         lines[0] += (
             f" {read:,} of the files had to be read; the others are unchanged." if read else " No file had to be read."
         )
-    return lines + [f"Skipped {problem}" for problem in skipped_in(prepare.workspace, receipt)]
+    return lines + read_log_of(prepare.workspace, receipt).summary()
 
 
 def _preview(result: Result) -> list[str]:

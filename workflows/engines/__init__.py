@@ -9,13 +9,14 @@ from improbable.storage.workspace import Outcome
 
 if TYPE_CHECKING:
     from improbable.corpus.assignment import Assignment
+    from improbable.corpus.read_log import LogEntry
     from jobs.base.shapes import Job
 
 
 class Prepared(NamedTuple):
     parts: list[str]
     documents: int
-    skipped: list[dict[str, str]]
+    skipped: list[LogEntry]
     ids: Sequence[str] = ()
 
 

@@ -33,12 +33,12 @@ def _describe(workspace: Workspace, receipt: dict[str, Any], corpus: str | None)
     kind = Register.get_task_cls(receipt["task"])
     options = dict(kind.get_params())
     settings = {name: value for name, value in receipt["settings"].items() if name in options}
-    counts = receipt["counts"]
+    counts, skipped = receipt["counts"], receipt.get("skipped_count", len(receipt["skipped"]))
     lines = [
         f"{receipt['stage']}: published {receipt['finished']} by the {receipt['engine']} engine",
         f"  corpus    {receipt['corpus']}",
         f"  read      {plural(counts['documents'], 'document')} from {plural(counts['files'], 'file')}"
-        + (f", with {len(receipt['skipped']):,} unreadable and skipped" if receipt["skipped"] else ""),
+        + (f", with {skipped:,} unreadable and skipped" if skipped else ""),
         f"  settings  {' '.join(chosen_flags(kind, settings, *settings)) or 'the defaults'}",
     ]
     try:

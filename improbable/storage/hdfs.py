@@ -1,62 +1,53 @@
-"""HDFS over its own protocol, so that no JVM starts. The client reads HADOOP_CONF_DIR or HADOOP_HOME."""
+"""HDFS over its own protocol, so that no JVM starts."""
 
 import io
 import os
-import queue
 import re
-import threading
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
-from functools import cache
 from typing import Any, BinaryIO, cast
 
 import hdfs_native
 
 from improbable.errors import UserError
 from improbable.storage.entry import Entry
+from improbable.storage.hadoop_settings import umask
+from improbable.storage.hdfs_streams import Reader, Writer, as_os_error
+from improbable.storage.namenodes import client_settings, open_client
 
 _BUFFER_BYTES = 1 << 20
-_SECONDS_TO_ANSWER = 5
-_JAVA_TRACE = re.compile(r"(\n|\\n\\tat ).*", re.DOTALL)
+# By root and process, since a client's threads do not survive a fork.
+_connections: dict[tuple[str, int], "Hdfs"] = {}
 
 
 def connect(url: str) -> "Hdfs":
-    # A client's threads do not survive a fork, so each process has its own.
-    return _connect(re.sub(r"^(hdfs://[^/]*).*", r"\1", url, flags=re.DOTALL), os.getpid())
+    root = re.sub(r"^(hdfs://[^/]*).*", r"\1", url, flags=re.DOTALL)
+    if (key := (root, os.getpid())) not in _connections:
+        try:
+            _connections[key] = Hdfs(root)
+        except OSError as error:
+            raise UserError(
+                f"HDFS does not answer for {url} ({error}). Start the cluster, and check that HADOOP_CONF_DIR or "
+                "HADOOP_HOME leads to its configuration. With Kerberos, run kinit first."
+            ) from None
+    return _connections[key]
 
 
-@cache
-def _connect(root: str, process: int) -> "Hdfs":
-    return Hdfs(root)
+def roots_in_use() -> list[str]:
+    return sorted({root for root, _ in _connections})
 
 
 def check_answers(url: str) -> None:
-    """The client retries for minutes, which suits a NameNode failing over in mid-run but not a user at the start."""
-    outcome: queue.SimpleQueue[str] = queue.SimpleQueue()
-
-    def ask() -> None:
-        try:
-            connect(url).stat(url)
-            outcome.put("")
-        except (RuntimeError, OSError) as error:
-            outcome.put(str(error))
-
-    threading.Thread(target=ask, daemon=True).start()
-    try:
-        problem = outcome.get(timeout=_SECONDS_TO_ANSWER)
-    except queue.Empty:
-        problem = f"no reply in {_SECONDS_TO_ANSWER} s"
-    if problem:
-        raise UserError(
-            f"HDFS does not answer for {url} ({problem}). Start the cluster, and check that HADOOP_CONF_DIR or "
-            "HADOOP_HOME leads to its configuration."
-        )
+    connect(url)
 
 
 class Hdfs:
     def __init__(self, root: str) -> None:
+        settings = client_settings()
         self.root = root
-        self.client: Any = _Refusals(hdfs_native.Client(None if root == "hdfs://" else root))
+        # Hadoop leaves the umask to its clients, and this one knows nothing of it.
+        self.umask = umask(settings)
+        self._native = open_client(root, settings)
+        self.client: Any = _Refusals(self._native)
 
     def stat(self, path: str) -> Entry | None:
         try:
@@ -77,15 +68,16 @@ class Hdfs:
             return
 
     def open(self, path: str) -> BinaryIO:
-        return cast(BinaryIO, io.BufferedReader(_Reader(self.client.read(self._bare(path))), _BUFFER_BYTES))
+        return cast(BinaryIO, io.BufferedReader(Reader(self.client.read(self._bare(path)), path), _BUFFER_BYTES))
 
-    def create(self, path: str) -> BinaryIO:
-        options = hdfs_native.WriteOptions()
-        options.overwrite = True
-        return cast(BinaryIO, _Writer(self.client.create(self._bare(path), options), self._bare(path)))
+    def create(self, path: str, mode: int = 0o666) -> BinaryIO:
+        return cast(BinaryIO, Writer(self._native, self._bare(path), mode & ~self.umask))
 
-    def make_folder(self, path: str) -> None:
-        self.client.mkdirs(self._bare(path), create_parent=True)
+    def make_folder(self, path: str, mode: int = 0o777) -> None:
+        self.client.mkdirs(self._bare(path), mode & ~self.umask, create_parent=True)
+
+    def set_mode(self, path: str, mode: int) -> None:
+        self.client.set_permission(self._bare(path), mode)
 
     def rename(self, source: str, destination: str) -> None:
         self.client.rename(self._bare(source), self._bare(destination), overwrite=True)
@@ -112,71 +104,13 @@ class Hdfs:
         return Entry(self.root + status.path, status.isdir, status.length, modified_ns, modified_ns, identity)
 
 
-@contextmanager
-def _as_os_error(path: str) -> Iterator[None]:
-    """The client raises RuntimeError for a denied permission, a quota or safe mode. A disk would raise OSError."""
-    try:
-        yield
-    except RuntimeError as error:
-        raise OSError(f"HDFS refused {path}: {_JAVA_TRACE.sub('', str(error))[:300]}") from None
-
-
 class _Refusals:
     def __init__(self, client: hdfs_native.Client) -> None:
         self._client = client
 
     def __getattr__(self, method: str) -> Callable[..., Any]:
         def call(path: str, *arguments: Any, **options: Any) -> Any:
-            with _as_os_error(path):
+            with as_os_error(path):
                 return getattr(self._client, method)(path, *arguments, **options)
 
         return call
-
-
-class _Writer(io.RawIOBase):
-    def __init__(self, writer: hdfs_native.FileWriter, path: str) -> None:
-        self._writer, self._path = writer, path
-
-    def writable(self) -> bool:
-        return True
-
-    def write(self, data: Any) -> int:
-        with _as_os_error(self._path):
-            return self._writer.write(data)
-
-    def close(self) -> None:
-        if not self.closed:
-            super().close()
-            with _as_os_error(self._path):
-                self._writer.close()
-
-
-class _Reader(io.RawIOBase):
-    """The client's reader lacks `readinto`, which buffering needs."""
-
-    def __init__(self, reader: hdfs_native.FileReader) -> None:
-        self._reader, self._size, self._position = reader, len(reader), 0
-
-    def readable(self) -> bool:
-        return True
-
-    def seekable(self) -> bool:
-        return True
-
-    def seek(self, offset: int, whence: int = os.SEEK_SET) -> int:
-        self._position = offset + (0, self._position, self._size)[whence]
-        return self._position
-
-    def readall(self) -> bytes:
-        return self._next(self._size)
-
-    def readinto(self, buffer: Any) -> int:
-        data = self._next(len(buffer))
-        buffer[: len(data)] = data
-        return len(data)
-
-    def _next(self, most: int) -> bytes:
-        size = min(most, self._size - self._position)
-        data = self._reader.read_range(self._position, size) if size > 0 else b""
-        self._position += len(data)
-        return data

@@ -21,9 +21,13 @@ from improbable.errors import UserError
 from improbable.runtime import tuning
 from improbable.runtime.console import Progress
 from improbable.storage.files import filesystem
+from improbable.storage.hadoop_settings import read_site
+from improbable.storage.hdfs import roots_in_use
+from improbable.storage.namenodes import task_environment
 from improbable.storage.workspace import Workspace
 from jobs.base import failure_notes
 from workflows.engines import yarn
+from workflows.engines.heap import heap_settings
 
 logging.getLogger("mrjob").addHandler(logging.NullHandler())
 
@@ -32,7 +36,6 @@ _DEFAULT_JOBCONF = {
     # Python works beside each task's JVM, in the same container.
     "mapreduce.map.memory.mb": 2048,
     "mapreduce.reduce.memory.mb": 2048,
-    "mapreduce.job.heap.memory-mb.ratio": 0.4,
     "stream.map.input.ignoreKey": "true",
 }
 _JOB_ID = re.compile(r"Submitting tokens for job: job_(\w+)")
@@ -63,7 +66,7 @@ class StreamingRunner(HadoopJobRunner):
         self._failures = workspace.new_path("failures")
         self._application = ""
         self._last_lines: deque[str] = deque(maxlen=_LINES_OF_CAUSE)
-        options["cmdenv"] |= tuning.ENVIRONMENT | failure_notes.environment_for(self._failures)
+        options["cmdenv"] |= tuning.ENVIRONMENT | failure_notes.environment_for(self._failures) | task_environment()
         ours = {"bootstrap_mrjob": False, "check_input_paths": False, "cleanup": ["LOCAL_TMP"]}
         ours |= {"cleanup_on_failure": ["LOCAL_TMP"], "hadoop_tmp_dir": workspace.new_path("mrjob")}
         super().__init__(**options | ours)
@@ -75,6 +78,13 @@ class StreamingRunner(HadoopJobRunner):
     @classmethod
     def _default_opts(cls) -> dict[str, Any]:
         return super()._default_opts() | {"jobconf": _DEFAULT_JOBCONF}
+
+    def _jobconf_for_step(self, step_num: int) -> dict[str, Any]:
+        jobconf, site = super()._jobconf_for_step(step_num), read_site("core", "yarn", "mapred")
+        # With Kerberos, tasks can reach only the NameNodes that the job has asked for a token, such as the corpus's.
+        namenodes = [site.get("mapreduce.job.hdfs-servers", "${fs.defaultFS}")]
+        namenodes += [root for root in roots_in_use() if root != "hdfs://"]
+        return {"mapreduce.job.hdfs-servers": ",".join(namenodes)} | heap_settings(jobconf, site) | jobconf
 
     def _find_hadoop_streaming_jar(self) -> str:
         return yarn.find_streaming_jar()

@@ -1,0 +1,103 @@
+"""From the root of an hdfs:// URL to a client of the NameNode that Hadoop's own client would talk to."""
+
+import json
+import os
+import queue
+import socket
+import threading
+import time
+from contextlib import suppress
+from urllib.parse import urlsplit
+
+import hdfs_native
+
+from improbable.storage.hadoop_settings import read_site
+
+_DEFAULT_PORT = 8020
+_SECONDS_TO_ANSWER = 20
+_SETTINGS_VARIABLE = "IMPROBABLE_HDFS_SETTINGS"
+# What hdfs-native reads, and the umask.
+_CLIENT_SETTINGS = (
+    "fs.defaultFS",
+    "fs.permissions.umask-mode",
+    "dfs.client.",
+    "dfs.data.transfer.protection",
+    "dfs.ha.namenodes.",
+    "dfs.namenode.rpc-address.",
+    "hadoop.security.authentication",
+    "hadoop.security.key.provider.path",
+    "hadoop.security.token.service.use_ip",
+)
+
+
+def client_settings() -> dict[str, str]:
+    """The site's, or in a task the driver's, since a node's own files may differ or be out of reach."""
+    if sent := os.environ.get(_SETTINGS_VARIABLE):
+        return json.loads(bytes.fromhex(sent))
+    return {name: value for name, value in read_site("core", "hdfs").items() if name.startswith(_CLIENT_SETTINGS)}
+
+
+def task_environment() -> dict[str, str]:
+    # Hadoop Streaming cuts a variable's value at the first blank.
+    return {_SETTINGS_VARIABLE: json.dumps(client_settings()).encode().hex()}
+
+
+def open_client(root: str, settings: dict[str, str]) -> hdfs_native.Client:
+    """Raises OSError if no NameNode answers. Once one has, the client waits patiently through a failover."""
+    # A container usually runs as the NodeManager's user, and should act as whoever submitted the job.
+    if submitter := os.environ.get("mapreduce_job_user_name"):  # noqa: SIM112
+        os.environ["HADOOP_USER_NAME"] = submitter
+    url = urlsplit(settings.get("fs.defaultFS", "") if root == "hdfs://" else root)
+    if url.scheme != "hdfs" or not url.hostname:
+        raise OSError(f"fs.defaultFS is {settings.get('fs.defaultFS', 'not set')}, so the URL needs a host")
+    key = f"dfs.ha.namenodes.{url.netloc}"
+    if key not in settings:
+        address = _address(url.netloc, settings)
+        # A user wants to hear at once that it is down, whereas a task should wait for it to come back.
+        if not submitter:
+            _first_to_answer(address, {address: settings})
+        return _client(address, settings)
+    # The client would wait for ever on a NameNode that hangs, so ask them all at once and put the active one first.
+    names = [name.strip() for name in settings[key].split(",")]
+    first = _first_to_answer(url.netloc, {name: settings | {key: name} for name in names})
+    order = ",".join(sorted(names, key=lambda name: name != first))
+    return _client(url.netloc, settings | {key: order, f"dfs.client.failover.random.order.{url.netloc}": "false"})
+
+
+def _address(authority: str, settings: dict[str, str]) -> str:
+    host, _, port = authority.partition(":")
+    # Hadoop files a job's delegation token under the NameNode's IP address, and the client looks it up as given.
+    by_ip = settings.get("hadoop.security.token.service.use_ip", "true").lower() == "true"
+    if by_ip and "HADOOP_TOKEN_FILE_LOCATION" in os.environ:
+        host = socket.gethostbyname(host)
+    return f"{host}:{port or _DEFAULT_PORT}"
+
+
+def _client(authority: str, settings: dict[str, str]) -> hdfs_native.Client:
+    return hdfs_native.Client(f"hdfs://{authority}", settings, config_dir=os.devnull)
+
+
+def _first_to_answer(authority: str, candidates: dict[str, dict[str, str]]) -> str:
+    """The name of the active NameNode or, while they are failing over, of one on standby."""
+    replies: queue.SimpleQueue[tuple[str, str]] = queue.SimpleQueue()
+
+    def ask(name: str) -> None:
+        try:
+            _client(authority, candidates[name] | {"dfs.client.failover.max.attempts": "0"}).get_file_info("/")
+            replies.put((name, ""))
+        except (RuntimeError, OSError, ValueError) as error:
+            replies.put((name, str(error)))
+
+    for name in candidates:
+        threading.Thread(target=ask, args=[name], daemon=True).start()
+    problems, deadline = {}, time.monotonic() + _SECONDS_TO_ANSWER
+    with suppress(queue.Empty):
+        for _ in candidates:
+            name, problem = replies.get(timeout=max(deadline - time.monotonic(), 0))
+            if not problem:
+                return name
+            problems[name] = problem
+    for name in (name for name, problem in problems.items() if "StandbyException" in problem):
+        return name
+    silence = f"no reply in {_SECONDS_TO_ANSWER} s"
+    raise OSError("; ".join(f"{name}: {problems.get(name, silence).splitlines()[0][:200]}" for name in candidates))

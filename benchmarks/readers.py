@@ -25,7 +25,6 @@ import fastavro
 import pyarrow as pa
 import pyarrow.parquet as pq
 from backports import zstd
-from bs4.dammit import UnicodeDammit
 from selectolax.lexbor import LexborHTMLParser
 from zlib_ng import gzip_ng
 
@@ -91,7 +90,7 @@ def _cases(books: dict[str, str]) -> Iterator[_Case]:
         for name, text in books.items()
         for at in range(0, len(text), _RECORD_CHARACTERS)
     ]
-    yield _Case("text", "UnicodeDammit", texts, _text_alone)
+    yield _Case("text", "codecs", texts, _text_alone)
     lines = {"all.txt": "\n".join(" ".join(record["text"].split()) for record in records).encode()}
     yield _Case("text, by line", "io", lines, _lines_alone, ReadOptions(doc_per_line=True))
     codecs: dict[str, tuple[Any, Callable[[bytes], bytes]]] = {
@@ -116,7 +115,7 @@ def _cases(books: dict[str, str]) -> Iterator[_Case]:
 
 
 def _text_alone(path: Path) -> object:
-    return UnicodeDammit(path.read_bytes(), user_encodings=["utf-8"]).unicode_markup
+    return path.read_bytes().decode()
 
 
 def _lines_alone(path: Path) -> None:

@@ -1,101 +1,107 @@
-"""Bytes to text, in UTF-8."""
+"""Bytes to text, in UTF-8. chardet guesses the encoding of what is not UTF-8; `benchmarks/encodings.py` shows why."""
 
 import codecs
-import logging
 from collections.abc import Iterator
 from itertools import chain
-
-from bs4.dammit import UnicodeDammit
 
 from improbable.readers.binary_detection import check_text
 from improbable.readers.limits import Refusal
 
-# On a few accents the detector cannot tell these rarities from Windows-1252, which is then by far the likelier.
-_UNLIKELY = (
-    *(f"iso8859-{part}" for part in (3, 4, 10, 14, 15, 16)),
-    *(f"cp{page}" for page in (720, 737, 775, 856, 857, 858, 860, 861, 862, 863, 864, 865, 869, 1006, 1258)),
-    *(f"cp{page}" for page in (273, 424, 500, 875, 1026, 1140)),
-    *("iso-8859-1", "hp-roman8", "macgreek", "maciceland", "maclatin2", "macturkish"),
-)
-_SAMPLE_BYTES = 200_000
+_WESTERN = "cp1252"
+# The encodings in wide use. Each rarity let in is one more way to misread a few accents.
+_LIKELY = [
+    *(f"cp{page}" for page in (850, 852, 866, 874, 932, 949, *range(1250, 1258))),
+    *("iso8859-2", "iso8859-5", "iso8859-7", "koi8-r", "koi8-u", "mac-roman", "big5hkscs", "euc_jis_2004", "gb18030"),
+]
+# Below this, chardet's guess is right less often than Windows-1252 is. Its rarer Western twins need more.
+_LEAST_CONFIDENCE = 0.08
+_LEAST_FOR_TWINS = {"cp850": 0.15, "mac-roman": 0.15}
+_EARLIER_BYTES = 20_000
+_MARKS = (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE, codecs.BOM_UTF32_BE)
 
 # Leaves a byte that is invalid in UTF-8 for each that was invalid before, so that only its own record is refused.
 _KEEP_INVALID = "improbable.keep-invalid"
 codecs.register_error(_KEEP_INVALID, lambda problem: ("\udcff", getattr(problem, "end", 0)))
 
-# It warns of bytes that it could not decode, without naming the file; the refusal that follows does.
-logging.getLogger("bs4.dammit").setLevel(logging.ERROR)
 
+def guess_encoding(data: bytes, is_html: bool = False) -> str:
+    """For bytes that are not valid UTF-8."""
+    import chardet
 
-def _detect(data: bytes, is_html: bool = False) -> tuple[str, str | None]:
-    """The encoding, and the text unless the bytes are damaged."""
-    if data in (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE):  # An empty file, whose mark the library overlooks.
-        return "utf-16", ""
-    found = UnicodeDammit(data, user_encodings=["utf-8"], exclude_encodings=_UNLIKELY, is_html=is_html)
-    guess = found.original_encoding or "utf-8"
-    # Nearly any bytes are valid in some old encoding, so damaged Unicode would come out as nonsense, not as an error.
-    encoding = found.detector.sniffed_encoding or ("utf-8" if guess == "utf-8" or _is_nearly_utf8(data) else guess)
-    return encoding, found.unicode_markup if encoding == guess and not found.contains_replacement_characters else None
-
-
-def _is_nearly_utf8(data: bytes) -> bool:
+    if data.startswith(_MARKS):
+        return str(chardet.detect(data[:4])["encoding"]).lower()
+    # Nearly any bytes are valid in some old encoding, so a detector takes UTF-8 with a stray byte for one of those.
     text = data.decode(errors="replace")
-    invalid = text.count("\ufffd")
-    valid = len(text) - len(text.encode("ascii", "ignore")) - invalid
-    return valid > 2 * invalid
+    invalid = text.count("\ufffd") - data.count("\ufffd".encode())
+    if len(text) - len(text.encode("ascii", "ignore")) >= 2 * invalid:
+        return "utf-8"
+    if is_html and b"charset" in data[:4096].lower():
+        found = chardet.detect(data, prefer_superset=True)
+    else:
+        found = chardet.detect(_lines_beyond_ascii(data), prefer_superset=True, include_encodings=_LIKELY)
+    guess = codecs.lookup(found["encoding"] or _WESTERN).name
+    return guess if found["confidence"] > _LEAST_FOR_TWINS.get(guess, _LEAST_CONFIDENCE) else _WESTERN
 
 
 def to_utf8(data: bytes, encoding: str, is_html: bool = False) -> bytes:
     """A whole file, without its byte-order mark. An empty `encoding` is detected."""
-    advice = "correct --encoding or leave it out" if encoding else "mend the file, or name its encoding with --encoding"
-    encoding, text = (encoding, None) if encoding else _detect(data, is_html)
-    if text is None:
+    if encoding or not _is_utf8(data):
+        advice = "correct --encoding or leave it out" if encoding else "mend it, or name its encoding with --encoding"
+        encoding = encoding or guess_encoding(data, is_html)
         try:
-            text = data.decode(encoding)
+            data = data.decode(encoding).encode()
         except UnicodeDecodeError as problem:
             if not encoding.lower().startswith(("utf-16", "utf-32")):
                 check_text(data)
             raise Refusal(f"byte {problem.start + 1} is not valid {encoding} ({problem.reason}); {advice}") from None
-    utf8 = (data if encoding == "utf-8" else text.encode()).removeprefix(codecs.BOM_UTF8)
-    check_text(utf8)
-    return utf8
+    data = data.removeprefix(codecs.BOM_UTF8)
+    check_text(data)
+    return data
 
 
-class Utf8Blocks:
-    """A stream's blocks in UTF-8, with invalid bytes left invalid.
+class StreamDecoder:
+    """Turns a file of records to UTF-8 in two steps, `blocks` and then `lines`. Invalid bytes stay invalid."""
 
-    ASCII reads the same whatever the encoding, so detection waits for the first byte beyond it.
-    """
-
-    def __init__(self, blocks: Iterator[bytes], encoding: str) -> None:
-        self._blocks, self._encoding = blocks, encoding
+    def __init__(self, encoding: str) -> None:
+        self._encoding, self._earlier = encoding, b""
         self.converted = False
 
-    def __iter__(self) -> Iterator[bytes]:
-        blocks, encoding = self._blocks, self._encoding
-        if not encoding:
-            for block in blocks:
-                if not block.isascii():
-                    break
-                yield block
-            else:
-                return
-            ahead = [block, next(blocks, b"")]
-            blocks, encoding = chain(ahead, blocks), _detect(_sample(b"".join(ahead)))[0]
-        if codecs.lookup(encoding).name == "utf-8":
-            yield from blocks
-            return
+    def blocks(self, blocks: Iterator[bytes]) -> Iterator[bytes]:
+        """Applies an encoding that was named, or that a byte-order mark announces."""
+        first = next(blocks, b"")
+        if not self._encoding and first.startswith(_MARKS):
+            self._encoding = guess_encoding(first)
+        self.converted = codecs.lookup(self._encoding or "utf-8").name != "utf-8"
+        if not self.converted:
+            return chain([first], blocks)
+        texts = codecs.iterdecode(chain([first], blocks), self._encoding, _KEEP_INVALID)
+        return (text.encode(errors="surrogateescape") for text in texts)
+
+    def lines(self, block: bytes) -> bytes:
+        """Whole lines. A guess holds for them alone, so a stray byte cannot garble the rest of the file."""
+        if self._encoding or _is_utf8(block):
+            return block
+        # A block may hold only an accent or two, so the evidence of those before counts too.
+        evidence = _lines_beyond_ascii(block)
+        encoding = guess_encoding(evidence + self._earlier)
+        self._earlier = evidence[:_EARLIER_BYTES] + self._earlier[: max(_EARLIER_BYTES - len(evidence), 0)]
+        if encoding == "utf-8":
+            return block
         self.converted = True
-        for text in codecs.iterdecode(blocks, encoding, _KEEP_INVALID):
-            yield text.encode(errors="surrogateescape")
+        # Western text is hardly ever valid UTF-8 by chance, as a short line of Chinese or Thai can be.
+        return b"".join(
+            part if _is_utf8(part) else part.decode(encoding, _KEEP_INVALID).encode(errors="surrogateescape")
+            for part in (block.splitlines(keepends=True) if encoding == _WESTERN else [block])
+        )
 
 
-def _sample(data: bytes) -> bytes:
-    """From just before the first byte beyond ASCII to a line end, which is never the middle of a character."""
-    start = next(at for at in range(0, len(data), 4096) if not data[at : at + 4096].isascii())
-    start = max(start - 4096, 0)
-    stop = data.find(b"\n", start + _SAMPLE_BYTES)
-    # In UTF-16 and UTF-32 a line end has zero bytes beside it, and the cut must fall between whole units.
-    if stop > 0 and 0 in data[stop - 1 : stop + 2]:
-        stop -= stop % 4
-    return data[start:stop] if stop > 0 else data[start:]
+def _is_utf8(data: bytes) -> bool:
+    try:
+        return data.isascii() or bool(data.decode())
+    except UnicodeDecodeError:
+        return False
+
+
+def _lines_beyond_ascii(data: bytes) -> bytes:
+    """The other lines read the same in every encoding, and would drown the evidence."""
+    return b"".join(line for line in data.splitlines(keepends=True) if not line.isascii())

@@ -6,7 +6,7 @@ from itertools import chain
 from typing import BinaryIO
 
 from improbable.readers.binary_detection import check_start
-from improbable.readers.decoding import Utf8Blocks
+from improbable.readers.decoding import StreamDecoder
 from improbable.readers.file import STEP_BYTES, File
 from improbable.readers.limits import too_large
 from improbable.readers.options import ReadOptions
@@ -18,7 +18,7 @@ def read_blocks(stream: BinaryIO, file: File) -> Iterator[bytes]:
     if file.split:  # Only UTF-8 is split, and never within a line or the byte-order mark.
         stream.seek(file.split.start)
         return whole_lines(_blocks(stream, file.split.stop - file.split.start), file.options)
-    return whole_lines(_checked(Utf8Blocks(_blocks(stream), file.options.encoding)), file.options)
+    return _decoded(stream, StreamDecoder(file.options.encoding), file.options)
 
 
 def read_lines(stream: BinaryIO, file: File) -> Iterator[list[bytes]]:
@@ -35,9 +35,9 @@ def line_pieces(
     """`count` tells how many records some whole lines hold."""
     start = len(codecs.BOM_UTF8) if stream.read(len(codecs.BOM_UTF8)) == codecs.BOM_UTF8 else 0
     stream.seek(0)
-    blocks = Utf8Blocks(_blocks(stream), options.encoding)
-    for block in whole_lines(_checked(blocks), options):
-        if blocks.converted:
+    decoder = StreamDecoder(options.encoding)
+    for block in _decoded(stream, decoder, options):
+        if decoder.converted:
             raise ValueError("places in the converted text are not places in the file")
         for part in [block] if split_bytes >= STEP_BYTES else block.splitlines(keepends=True):
             yield Piece(start, start + len(part), count(part), len(part))
@@ -65,6 +65,10 @@ def whole_lines(blocks: Iterable[bytes], options: ReadOptions) -> Iterator[bytes
             size += len(block) - cut
     if unfinished:
         yield _joined(unfinished)
+
+
+def _decoded(stream: BinaryIO, decoder: StreamDecoder, options: ReadOptions) -> Iterator[bytes]:
+    yield from map(decoder.lines, whole_lines(_checked(decoder.blocks(_blocks(stream))), options))
 
 
 def _joined(unfinished: list[bytes], end: bytes | memoryview = b"") -> bytes:

@@ -2,11 +2,9 @@
 
 import multiprocessing
 import signal
-import sys
 from collections.abc import Iterator
 from concurrent.futures import ProcessPoolExecutor
 from concurrent.futures.process import BrokenProcessPool
-from types import ModuleType
 
 from improbable.corpus.assignment import Assignment
 from improbable.errors import UserError
@@ -39,8 +37,6 @@ def prepare_in_processes(assignments: list[Assignment], folder: str) -> Iterator
 
 def _start_worker(assignments: list[Assignment]) -> None:
     _inherited.extend(assignments)
-    # Beautiful Soup only decodes here, and its CSS library would take longer to import than a small shard to read.
-    sys.modules.setdefault("soupsieve", ModuleType("soupsieve"))
     die_with_parent()
     for each in (signal.SIGINT, signal.SIGTERM):
         signal.signal(each, signal.SIG_DFL)

@@ -74,7 +74,7 @@ def test_splits_read_as_the_whole_does(name, split_bytes):
     files = {name: SPLITTABLE[name]}
     assert len(plan_splits(name, io.BytesIO(files[name]), ReadOptions(doc_per_line=True), split_bytes)) > 1
     whole, errors = read_skipping(files, doc_per_line=True)
-    parts, part_errors = read_skipping(files, split_bytes, batch_bytes=50, doc_per_line=True)
+    parts, part_errors = read_skipping(files, split_bytes=split_bytes, batch_bytes=50, doc_per_line=True)
     assert parts == whole
     assert list(map(str, part_errors)) == list(map(str, errors))
 

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 from improbable.readers.fields import Fields, match_fields, no_text_field
 from improbable.readers.file import File
-from improbable.readers.formats import suffix
+from improbable.readers.formats import format_suffix
 from improbable.readers.options import ReadOptions
 
 _DELIMITERS = ",;\t|"
@@ -30,7 +30,7 @@ class Layout(NamedTuple):
 
 def find_layout(opening: list[bytes], file: File) -> Layout:
     """The header is the early line that names the most fields, and the delimiter is the one that shows them."""
-    delimiters = _DELIMITERS if suffix(file.name) == ".csv" else "\t" + _DELIMITERS
+    delimiters = _DELIMITERS if format_suffix(file.name) == ".csv" else "\t" + _DELIMITERS
     filled = ((number, line) for number, line in enumerate(opening) if not line.isspace())
     top = [(number, _decode(line[:_HEADER_BYTES])) for number, line in islice(filled, _HEADER_WITHIN)]
     layouts = [layout for delimiter in delimiters for layout in _layouts(top, delimiter, file.options)]

@@ -36,12 +36,25 @@ _SIGNATURES = re.compile(
     rb"|(?P<tar_archive>(?s:.{257})ustar(?:\x0000|  \0))"
 )
 _PAGE = re.compile(rb"(?:\xef\xbb\xbf)?\s*(?:<\?xml[^>]*>\s*)?<(?:!doctype\s+html|html[\s>])", re.IGNORECASE)
+# An object with a quoted name, and after it nothing or another: prose may open with an example of JSON.
+_JSON_LINES = re.compile(rb'(?:\xef\xbb\xbf)?\s*\[?\{[ \t]*"[^"\r\n]*"[ \t]*:[^\r\n]*+\s*+(?:\Z|\[?\{)')
+# What log rotation and backups add to a name: `x.csv.1`, `x.csv-20260301`, `x.csv.bak`.
+_ROTATION = re.compile(r"(?:[-._][0-9][-0-9_T]*+|\.(?:bak|old))++\Z")
 _CODECS = {"gzip", "bzip2", "xz", "zstandard"}
 
 
 def suffix(name: str) -> str:
     dot = name.rfind(".")
     return name[dot:].lower() if dot > name.rfind("/") else ""
+
+
+def format_suffix(name: str) -> str:
+    """The suffix that tells the format, which in a rotated file is not the last."""
+    ending = suffix(name)
+    if ending in READERS:
+        return ending
+    earlier = suffix(_ROTATION.sub("", name[-255:]))
+    return earlier if READERS.get(earlier) in ("delimited", "json_records") else ending
 
 
 def signature(head: bytes) -> str | None:
@@ -51,11 +64,13 @@ def signature(head: bytes) -> str | None:
 
 
 def reader_for(name: str, head: bytes, options: ReadOptions) -> ModuleType:
-    ending, announced = suffix(name), signature(head)
+    ending, announced = format_suffix(name), signature(head)
     if announced in _CODECS:
         return _load("compressed")
     check_kind(ending, head)
     reader = announced or READERS.get(ending) or ("html" if _PAGE.match(head) else "text")
+    if reader == "text" and _JSON_LINES.match(head):
+        reader = "json_records"
     return _load("text_lines" if reader == "text" and options.doc_per_line else reader)
 
 

@@ -1,7 +1,6 @@
 """Files of the corpus → (doc, terms, title, metadata, file, record, text), one row a document"""
 
 import json
-import os
 from collections.abc import Iterator
 from functools import partial
 from itertools import takewhile
@@ -10,40 +9,53 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from improbable.arrays.columns import batch_of, coalesce, codes_of, compact, offsets_of
-from improbable.corpus.assignment import Assignment
-from improbable.corpus.read_log import SCREENFUL, LogEntry, ReadLog
+from improbable.corpus.assignment import Assignment, Prepared
+from improbable.corpus.read_log import SCREENFUL, LogEntry, LogTotals, ReadLog
 from improbable.readers.documents import Source, read_documents
 from improbable.readers.splits import Split
 from improbable.runtime.parallel import in_threads
-from improbable.storage.files import filesystem
-from improbable.storage.parts import read_part
-from improbable.storage.schemas import PLACES, PREPARED
-from improbable.storage.streaming import write
+from improbable.storage.files import is_hdfs
+from improbable.storage.parts import ARROW_SUFFIX, read_part, write_part
+from improbable.storage.schemas import PREPARED
 from improbable.text.tokeniser import tokenise, unwrap
-from jobs.base.shapes import Job
-
-Skipped = list[LogEntry]
+from jobs.base.job import Job
+from jobs.base.task_io import MANIFEST_FORMAT, THREADS, attempt_name
 
 
 class PrepareFiles(Job):
     """Its input is not text but a list of what to read: an assignment, or a path, on each line."""
 
+    INPUTS = ()
     OUTPUT = PREPARED
-    HADOOP_INPUT_FORMAT = "org.apache.hadoop.mapred.lib.NLineInputFormat"
+    HADOOP_INPUT_FORMAT = MANIFEST_FORMAT
 
     def run_mapper(self, step_num: int = 0) -> None:
-        for line in self.stdin:
+        for number, line in enumerate(self.stdin):
             assignment = Assignment.from_line(line.decode().rstrip("\r\n"))
-            skipped: Skipped = []
-            places = []
-            for batch in prepare(assignment, skipped):
-                self._emit(batch)
-                places.append(batch.select(PLACES.names))
-            if assignment.notes:
-                _leave_notes(assignment.notes, places, skipped)
+            if assignment.stem:
+                prepared = prepare_parts(assignment, f"{assignment.stem}-{attempt_name()}", THREADS)
+                self.count("rows", prepared.documents)
+                self.stdout.write(json.dumps([assignment.stem, prepared]).encode() + b"\n")
+            else:
+                log: list[LogEntry] = []
+                for batch in prepare(assignment, log):
+                    self._emit(number, batch)
+                if (totals := LogTotals(log)).skipped:
+                    raise totals.failure()
 
 
-def prepare(assignment: Assignment, skipped: Skipped, threads: int = 1) -> Iterator[pa.RecordBatch]:
+def prepare_parts(assignment: Assignment, stem: str, threads: int) -> Prepared:
+    def write(numbered: tuple[int, pa.RecordBatch]) -> tuple[str, int]:
+        write_part(path := f"{stem}-{numbered[0]}{ARROW_SUFFIX}", numbered[1])
+        return path, len(numbered[1])
+
+    log: list[LogEntry] = []
+    # Only a write to HDFS is worth a thread: it compresses, and then waits.
+    written = dict(in_threads(write, enumerate(prepare(assignment, log, threads)), threads if is_hdfs(stem) else 1))
+    return Prepared(list(written), sum(written.values()), log)
+
+
+def prepare(assignment: Assignment, entries: list[LogEntry], threads: int = 1) -> Iterator[pa.RecordBatch]:
     """Bad files are only logged. The driver fails the run, once it can name those of every task."""
     log, is_strict = ReadLog(), not assignment.options.skip_unreadable
     yield from coalesce(_carry_over(assignment.carried), assignment.batch_bytes)
@@ -53,7 +65,7 @@ def prepare(assignment: Assignment, skipped: Skipped, threads: int = 1) -> Itera
     yield from in_threads(partial(add_terms, span=assignment.span, threads=threads), tables, threads)
     for member in assignment.members:
         member.check_unchanged()
-    skipped += log.entries()
+    entries += log.entries()
 
 
 def add_terms(documents: pa.Table, span: str, threads: int) -> pa.RecordBatch:
@@ -74,17 +86,6 @@ def _carry_over(carried: dict[str, list[str]]) -> Iterator[pa.RecordBatch]:
                 yield batch_of(
                     PREPARED, doc, pa.ListArray.from_arrays(offsets_of(terms), compact(*codes_of(terms))), *rest
                 )
-
-
-def _leave_notes(path: str, places: list[pa.RecordBatch], skipped: Skipped) -> None:
-    """Tell the driver which part holds this assignment, its ids, and what was skipped."""
-    files = filesystem(path)
-    with files.create(f"{path}.ids") as file:
-        for batch in places:
-            write(file, batch)
-    task = int(os.environ["mapreduce_task_partition"])  # noqa: SIM112 - Hadoop's own spelling
-    with files.create(f"{path}.json") as file:
-        file.write(json.dumps({"task": task, "documents": sum(map(len, places)), "skipped": skipped}).encode())
 
 
 if __name__ == "__main__":

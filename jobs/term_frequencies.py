@@ -14,7 +14,7 @@ from jobs.base.shapes import ReduceJob
 class TermFrequencies(ReduceJob):
     INPUTS: ClassVar[tuple[pa.Schema, ...]] = (DOCUMENT_TERMS,)
     SHUFFLED = OUTPUT = TERM_FREQUENCIES
-    COMBINES = True
+    COMBINES: ClassVar[bool] = True
 
     def map_batch(self, batch: pa.RecordBatch) -> pa.RecordBatch:
         """One row for each distinct term of the batch."""

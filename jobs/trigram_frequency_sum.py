@@ -5,6 +5,7 @@ import pyarrow as pa
 
 from improbable.arrays.columns import codes_of, gather
 from improbable.arrays.encoded import by_code, encoded_batch, narrowed, unrepeated
+from improbable.arrays.sorting import sort_order
 from improbable.storage.schemas import TRIGRAM_FREQUENCY_SUM, TRIGRAM_MLE_FREQUENCIES
 from jobs.base.shapes import DocumentJob
 
@@ -14,15 +15,23 @@ class TrigramFrequencySum(DocumentJob):
     SHUFFLED = TRIGRAM_MLE_FREQUENCIES
     OUTPUT = TRIGRAM_FREQUENCY_SUM
     READS_ENCODED = True
-    SORTED_COLUMNS = 2
 
     def reduce_batch(self, rows: pa.RecordBatch) -> pa.RecordBatch:
-        """A trigram's three rows come in any order, so they are sorted first: each engine then rounds alike."""
+        """A trigram's three numbers are added in ascending order, so that rounding is the same however they come."""
+        rows = _side_by_side(rows)
         (rarest, middle, commonest), logs = _ascending_triples(rows["log_p"])
         log_p = gather(logs, rarest) + gather(logs, middle) + gather(logs, commonest)
         triples, counts = _ascending_triples(rows["count"])
         counts = pa.FixedSizeListArray.from_arrays(by_code(np.stack(triples, axis=1).ravel(), counts), 3)
         return encoded_batch(self.OUTPUT, unrepeated(rows["doc"], 3), unrepeated(rows["trigram"], 3), log_p, counts)
+
+
+def _side_by_side(rows: pa.RecordBatch) -> pa.RecordBatch:
+    """With each trigram's three rows together, as they are already where the trigrams are still stored as runs."""
+    if pa.types.is_run_end_encoded(rows["trigram"].type):
+        return rows
+    (docs, _), (terms, _) = codes_of(rows["doc"]), codes_of(rows["trigram"])
+    return rows.take(sort_order(docs, *terms.reshape(-1, 3).T))
 
 
 def _ascending_triples(column: pa.Array) -> tuple[list[np.ndarray], np.ndarray]:

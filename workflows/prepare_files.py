@@ -58,8 +58,8 @@ class PrepareFiles(Stage):
         kept, to_make = shards.plan(corpus.files, earlier, workspace, template, size, engine.workers)
         made = engine.prepare([assignment for _, assignment in to_make], folder) if to_make else []
         for (shard, _), prepared in zip(to_make, made, strict=True):
-            shard.parts, shard.ids = (list(map(workspace.relative, paths)) for paths in (prepared.parts, prepared.ids))
-            shard.documents, shard.log = prepared.documents, shard.log + prepared.skipped
+            shard.parts = list(map(workspace.relative, prepared.parts))
+            shard.documents, shard.log = prepared.documents, shard.log + prepared.log
             kept.append(shard)
 
         documents, log = sum(each.documents for each in kept), LogTotals(each for shard in kept for each in shard.log)
@@ -68,7 +68,8 @@ class PrepareFiles(Stage):
         if not documents:
             reason = " ".join(log.summary()[:1]) or "Add some."
             raise MissingInputError(f"The corpus {self.corpus} holds no documents. {reason}")
-        check_unique_ids([workspace.path(part) for shard in kept for part in shard.ids or shard.parts], scratch)
+        parts = [workspace.path(part) for shard in kept for part in shard.parts]
+        check_unique_ids(parts, documents, engine, workspace, scratch)
         replaced = workspace.receipt(self.stage, self.fingerprint)
         if self.skip_unreadable and (log.skipped or not replaced or replaced.counts["skipped"]):
             # A file may read at one time and not another, so one fingerprint can come to mean other documents.
@@ -83,5 +84,4 @@ class PrepareFiles(Stage):
             "notices": sum(log.topics[topic].count for topic in WORDING),
             "files_read": len({member.name for _, assignment in to_make for member in assignment.members}),
         }
-        attachments = [f"{folder}/{shards.MANIFEST}", *(part for shard in kept for part in shard.ids)]
-        return Outcome([part for shard in kept for part in shard.parts], counts, attachments)
+        return Outcome(parts, counts, [f"{folder}/{shards.MANIFEST}"])

@@ -6,6 +6,7 @@ from dataclasses import asdict, dataclass, field
 from functools import lru_cache
 from typing import BinaryIO, NamedTuple, Self
 
+from improbable.corpus.read_log import LogEntry
 from improbable.errors import UserError
 from improbable.readers.options import ReadOptions
 from improbable.storage.disk import read_small
@@ -67,8 +68,8 @@ class Assignment:
     batch_bytes: int = 8 << 20
     # Parts that were prepared before, each with the names of its files that are unchanged.
     carried: dict[str, list[str]] = field(default_factory=dict)
-    # Where a Hadoop mapper leaves what it has to tell the driver.
-    notes: str = ""
+    # On Hadoop: what the paths of the parts to write start with.
+    stem: str = ""
 
     def to_line(self) -> str:
         return json.dumps({**vars(self), "options": asdict(self.options)})
@@ -81,3 +82,11 @@ class Assignment:
         values = json.loads(line)
         members = [Member(*member) for member in values.pop("members")]
         return cls(members, ReadOptions(**values.pop("options")), **values)
+
+
+class Prepared(NamedTuple):
+    """What came of an assignment. On Hadoop it travels as JSON too."""
+
+    parts: list[str]
+    documents: int
+    log: list[LogEntry]

@@ -29,7 +29,7 @@ class Shard:
     documents: int = 0
     log: list[LogEntry] = field(default_factory=list)
     parts: list[str] = field(default_factory=list)
-    # Parts that hold just its ids, where reading those from `parts` would be slow.
+    # Only in format 1, on Hadoop: parts that held just its ids.
     ids: list[str] = field(default_factory=list)
 
 
@@ -55,7 +55,7 @@ def intact_shards(workspace: Workspace, receipt: Receipt) -> list[Shard]:
     listed = receipt.parts | receipt.attachments
     found = workspace.sizes(listed)
     shards = load_shards(workspace, receipt)
-    damaged = [shard for shard in shards if any(found[path] != listed[path] for path in shard.parts + shard.ids)]
+    damaged = [shard for shard in shards if any(found[path] != listed[path] for path in shard.parts)]
     # One lost split means reading its file again, so the other splits go too.
     lost = {name for shard in damaged for name in shard.files}
     return [shard for shard in shards if lost.isdisjoint(shard.files)]

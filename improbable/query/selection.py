@@ -1,6 +1,7 @@
-"""The few rows of a stage that have given values in a column, reading as little as each engine's parts allow."""
+"""The few rows of a stage that have given values in a column. A part is read only if that column shows a match."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from typing import TypeVar
 
 import numpy as np
 import pyarrow as pa
@@ -8,21 +9,19 @@ import pyarrow.compute as pc
 
 from improbable.arrays.columns import compact, concat, ranges
 from improbable.arrays.encoded import decoded_batch
-from improbable.corpus.shards import load_shards
 from improbable.query.results import Results
-from improbable.query.text_search import Order, bisect_lines, field_of, scan_lines
 from improbable.runtime.parallel import in_threads
-from improbable.storage import tsv
-from improbable.storage.files import filesystem
-from improbable.storage.parts import ARROW_SUFFIX, read_encoded_part, read_part
+from improbable.storage.files import is_hdfs
+from improbable.storage.parts import read_encoded_part, read_part
 from improbable.storage.schemas import DOCUMENT_IDS, PREPARED, STAGES
 from improbable.storage.workspace import Receipt
+
+Found = TypeVar("Found")
 
 # Reading HDFS is mostly waiting.
 _REMOTE_THREADS = 8
 # Comparing beats hashing a whole dictionary, up to about this many values.
 _FEW_VALUES = 4
-_MOST_BISECTIONS = 64
 
 
 def is_by_document(tf_idf: Receipt) -> bool:
@@ -34,69 +33,34 @@ def select(
     results: Results, receipt: Receipt, column: str, values: Sequence[str], schema: pa.Schema | None = None
 ) -> pa.RecordBatch:
     schema = schema or STAGES[receipt.stage]
-    by_term = receipt.stage == "tf_idf" and not is_by_document(receipt)
-    # Hadoop's reducers write in order of their key.
-    is_keyed = column == schema.names[0] and (by_term or receipt.stage != "tf_idf")
-    sizes = dict(zip(results.parts(receipt), receipt.parts.values(), strict=True))
-
-    def select_in(part: str) -> pa.RecordBatch:
-        if part.endswith(ARROW_SUFFIX):
-            return _select_mapped(part, schema, column, values, is_ascending=by_term and column == "term")
-        return _select_text(part, sizes[part], schema, column, values, bytes if is_keyed else None)
-
-    found = list(filter(len, in_threads(select_in, sizes, _threads(list(sizes)))))
-    return concat(found or [pa.RecordBatch.from_pylist([], schema)])
+    is_ascending = receipt.stage == "tf_idf" and column == "term" and not is_by_document(receipt)
+    found = _in_each_part(results, receipt, lambda part: select_in_part(part, schema, column, values, is_ascending))
+    return concat(list(filter(len, found)) or [pa.RecordBatch.from_pylist([], schema)])
 
 
-def select_in_part(part: str, schema: pa.Schema, column: str, values: Sequence[str]) -> pa.RecordBatch:
-    """For a part in no known order."""
-    if part.endswith(ARROW_SUFFIX):
-        return _select_mapped(part, schema, column, values)
-    return _select_text(part, 0, schema, column, values, None)
+def select_in_part(
+    part: str, schema: pa.Schema, column: str, values: Sequence[str], is_ascending: bool = False
+) -> pa.RecordBatch:
+    """`is_ascending` says that the column's codes are."""
+    rows = [_rows_holding(keys[column], values, is_ascending) for keys in read_encoded_part(part, schema, [column])]
+    if not any(map(len, rows)):
+        return pa.RecordBatch.from_pylist([], schema)
+    batches = zip(read_encoded_part(part, schema), rows, strict=True)
+    return concat([decoded_batch(_take(batch, chosen), schema) for batch, chosen in batches if len(chosen)])
 
 
 def documents(results: Results, prepared: Receipt, docs: Sequence[str]) -> Iterator[pa.RecordBatch]:
     """These prepared documents, in no set order, a part's at a time."""
-    parts = results.parts(prepared)
-    if all(part.endswith(ARROW_SUFFIX) for part in parts):
-        return filter(len, (_select_mapped(part, PREPARED, "doc", docs) for part in parts))
-    path, wanted = results.workspace.path, pa.array(docs, pa.string())
-
-    def select_in(shard: tuple[str, list[str]]) -> list[pa.RecordBatch]:
-        """A shard's list of ids says whether its part holds a document, and how far in."""
-        part, id_parts = shard
-        ids = pa.chunked_array(list(_ids_in(list(map(path, id_parts or [part])))), pa.string())
-        held = ids.filter(pc.is_in(ids, wanted)).to_pylist()
-        if not held:
-            return []
-        order = {field_of(doc): place for place, doc in enumerate(ids.to_pylist())}
-        return [_select_text(path(part), prepared.parts[part], PREPARED, "doc", held, order.__getitem__)]
-
-    shards = [(part, shard.ids) for shard in load_shards(results.workspace, prepared) for part in shard.parts]
-    return (batch for found in in_threads(select_in, shards, _REMOTE_THREADS) for batch in found if len(batch))
+    return filter(len, _in_each_part(results, prepared, lambda part: select_in_part(part, PREPARED, "doc", docs)))
 
 
 def all_ids(results: Results, prepared: Receipt) -> Iterator[pa.Array]:
-    parts = results.parts(prepared)
-    if not all(part.endswith(ARROW_SUFFIX) for part in parts):
-        shards = load_shards(results.workspace, prepared)
-        parts = [results.workspace.path(part) for shard in shards for part in shard.ids or shard.parts]
-    return _ids_in(parts)
+    found = _in_each_part(results, prepared, lambda part: list(read_part(part, DOCUMENT_IDS)))
+    return (batch["doc"] for batches in found for batch in batches)
 
 
-def _ids_in(parts: list[str]) -> Iterator[pa.Array]:
-    return (batch["doc"] for part in parts for batch in read_part(part, DOCUMENT_IDS))
-
-
-def _threads(parts: list[str]) -> int:
-    return 0 if all(part.endswith(ARROW_SUFFIX) for part in parts) else _REMOTE_THREADS
-
-
-def _select_mapped(
-    part: str, schema: pa.Schema, column: str, values: Sequence[str], is_ascending: bool = False
-) -> pa.RecordBatch:
-    (batch,) = read_encoded_part(part, schema)
-    return decoded_batch(_take(batch, _rows_holding(batch[column], values, is_ascending)), schema)
+def _in_each_part(results: Results, receipt: Receipt, look: Callable[[str], Found]) -> Iterator[Found]:
+    return in_threads(look, results.parts(receipt), _REMOTE_THREADS if is_hdfs(results.workspace.root) else 0)
 
 
 def _rows_holding(keys: pa.Array, values: Sequence[str], is_ascending: bool) -> np.ndarray:
@@ -106,23 +70,6 @@ def _rows_holding(keys: pa.Array, values: Sequence[str], is_ascending: bool) -> 
     if is_ascending or not len(wanted):
         return ranges(np.searchsorted(codes, wanted), np.searchsorted(codes, wanted, "right"))[0]
     return np.flatnonzero(np.isin(codes, wanted))
-
-
-def _select_text(
-    part: str, size: int, schema: pa.Schema, column: str, values: Sequence[str], order: Order | None
-) -> pa.RecordBatch:
-    fields = list(map(field_of, dict.fromkeys(values)))
-    if len(fields) > _MOST_BISECTIONS:
-        batches = list(read_part(part, schema))
-    else:
-        with filesystem(part).open(part) as file:
-            if order:
-                lines = b"".join(bisect_lines(file, size, field, order) for field in fields)
-            else:
-                lines = scan_lines(file, fields, schema.names.index(column))
-        batches = [tsv.Lines.of(lines).decode(schema)] if lines else []
-    chosen = [_take(batch, _places_of(batch[column].cast(pa.string()), values)) for batch in batches]
-    return concat(chosen or [pa.RecordBatch.from_pylist([], schema)])
 
 
 def _places_of(strings: pa.Array, values: Sequence[str]) -> np.ndarray:
@@ -135,8 +82,6 @@ def _places_of(strings: pa.Array, values: Sequence[str]) -> np.ndarray:
 
 def _take(batch: pa.RecordBatch, rows: np.ndarray) -> pa.RecordBatch:
     """With small dictionaries, since joining batches merges them."""
-    if not len(rows):
-        return batch[:0]
     taken = [
         compact(column.indices.to_numpy(), column.dictionary) if pa.types.is_dictionary(column.type) else column
         for column in batch.take(rows).columns

@@ -21,7 +21,6 @@ from improbable.report.pages import ByDocument, as_lists, catalogue_entries, wri
 from improbable.report.register import Register
 from improbable.report.scripts import write_script
 from improbable.runtime.parallel import in_threads
-from improbable.storage.files import is_hdfs
 from improbable.storage.parts import ARROW_SUFFIX, write_part
 from improbable.storage.schemas import TF_IDF
 from improbable.storage.workspace import Outcome, Receipt
@@ -113,11 +112,11 @@ class Builder:
 
     def _write_parts(self, folder: str, terms: pa.RecordBatch, neighbours: pa.RecordBatch) -> list[str]:
         """What took a pass over all of tf_idf is kept for `improbable show`."""
-        ids, suffix = self._register.ids, "" if is_hdfs(folder) else ARROW_SUFFIX
+        ids = self._register.ids
         term, doc = terms["phrase"].dictionary_encode(), pa.DictionaryArray.from_arrays(terms["row"], ids)
         parts = {
-            f"{folder}/terms{suffix}": batch_of(TF_IDF, term, doc, terms["tf"], terms["df"], terms["score"]),
-            f"{folder}/similar{suffix}": batch_of(
+            f"{folder}/terms{ARROW_SUFFIX}": batch_of(TF_IDF, term, doc, terms["tf"], terms["df"], terms["score"]),
+            f"{folder}/similar{ARROW_SUFFIX}": batch_of(
                 similarity.SIMILAR, ids.take(neighbours["row"]), ids.take(neighbours["other"]), neighbours["cosine"]
             ),
         }

@@ -6,12 +6,13 @@ each column from those and from other parts' cells.
 
 import json
 import os
-from collections.abc import Hashable
-from functools import cache, partial
+from collections.abc import Hashable, Sequence
+from functools import partial
 from typing import Any
 
 import pyarrow as pa
 
+from improbable.arrays.columns import offsets_of
 from improbable.arrays.encoded import by_code, in_runs
 from improbable.storage.arrow_file import read_batch, write_batch
 
@@ -24,18 +25,23 @@ class SharedArrays:
     """Reads and writes the parts of one piece of work, remembering where each array that it has met is stored."""
 
     def __init__(self) -> None:
-        self._open = cache(read_batch)
+        self._files: dict[str, pa.RecordBatch] = {}
         # The array is held too, so that no other can come to lie at its address.
         self._stored: dict[Hashable, tuple[str, int, pa.Array]] = {}
 
-    def read(self, path: str) -> pa.RecordBatch:
-        """Any Arrow part. One with no layout is its batch as it stands."""
-        layouts = (self._open(path).schema.metadata or {}).get(_LAYOUT)
-        if not layouts:
-            batch = self._open(path)
+    def read(self, path: str, names: Sequence[str] = ()) -> pa.RecordBatch:
+        """Any Arrow part: all its columns, or at least those named. One with no layout is its batch as it stands."""
+
+        def cells_needed(schema: pa.Schema) -> list[str]:
+            return [cell for layout in _layouts(schema, names).values() for cell in _cells_in(layout)]
+
+        batch = self._files[path] = read_batch(path, cells_needed if names else None)
+        if _LAYOUT not in (batch.schema.metadata or {}):
             is_format_1 = batch.schema.names[1:4] == ["terms", "title", "author"]
             return batch.rename_columns({"author": "metadata"}) if is_format_1 else batch
-        return pa.record_batch({name: self._build(layout, path) for name, layout in json.loads(layouts).items()})
+        return pa.record_batch(
+            {name: self._build(layout, path) for name, layout in _layouts(batch.schema, names).items()}
+        )
 
     def write(self, path: str, batch: pa.RecordBatch) -> set[str]:
         """Returns the other parts that this one points at, which must be kept as long as it is."""
@@ -53,9 +59,13 @@ class SharedArrays:
                 return in_runs(self._build(ends, path), self._build(values, path))
             case ["lists", size, values]:
                 return pa.FixedSizeListArray.from_arrays(self._build(values, path), size)
+            case ["offsets", offsets, values]:
+                return pa.ListArray.from_arrays(self._build(offsets, path), self._build(values, path))
             case ["cell", relative, cell]:
                 holder = os.path.normpath(f"{_folder(path)}/{relative}") if relative else path
-                array = self._open(holder).column(cell).values
+                if holder not in self._files:
+                    self._files[holder] = read_batch(holder)
+                array = self._files[holder].column(str(cell)).values
                 self._stored[_identity(array)] = holder, cell, array
                 return array
         raise ValueError(f"{path} has an unknown layout: {layout}")
@@ -68,12 +78,26 @@ class SharedArrays:
             return ["runs", inner(array.run_ends), inner(array.values)]
         if pa.types.is_fixed_size_list(array.type) and not array.null_count:
             return ["lists", array.type.list_size, inner(array.flatten())]
+        if pa.types.is_list(array.type) and not array.null_count:
+            return ["offsets", inner(pa.array(offsets_of(array))), inner(array.flatten())]
         holder, cell, _ = self._stored.setdefault(_identity(array), (path, len(cells), array))
         if holder != path:
             holders.add(holder)
             return ["cell", os.path.relpath(holder, _folder(path)), cell]
         cells[str(cell)] = pa.LargeListArray.from_arrays([0, len(array)], array)
         return ["cell", "", cell]
+
+
+def _layouts(schema: pa.Schema, names: Sequence[str]) -> dict[str, Layout]:
+    layouts = json.loads((schema.metadata or {}).get(_LAYOUT, "{}"))
+    return {name: layout for name, layout in layouts.items() if not names or name in names}
+
+
+def _cells_in(layout: Layout) -> list[str]:
+    """Those in the part itself."""
+    if layout[0] == "cell":
+        return [] if layout[1] else [str(layout[2])]
+    return [cell for inner in layout if isinstance(inner, list) for cell in _cells_in(inner)]
 
 
 def _identity(array: pa.Array) -> Hashable:

@@ -15,7 +15,7 @@ from typing import Any, BinaryIO, NamedTuple
 from improbable.errors import UserError
 from improbable.storage.files import FileSystem, base_name, filesystem, read_bytes, replacing
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 WORKING_FOLDER = ".improbable"
 
 _OUR_NAME = re.compile(r"[a-z_]+-[0-9a-f]{16}(\.json)?")

@@ -1,84 +1,25 @@
-"""The shapes of job. A stage fills in steps from batch to batch; an engine decides where they run."""
+"""The shapes of job. A stage fills in steps from batch to batch; an engine decides where they run.
 
-from collections.abc import Iterator, Mapping
-from typing import Any, ClassVar, NamedTuple, Self
+The `run_` methods are the Streaming tasks. The embedded engine calls the steps itself.
+"""
+
+from collections.abc import Sequence
+from typing import ClassVar, NamedTuple
 
 import numpy as np
 import pyarrow as pa
-from mrjob.job import MRJob
 from mrjob.step import MRStep
 
-from improbable.arrays.columns import coalesce
-from improbable.runtime.flags import flag_of
-from improbable.runtime.tuning import tune_process
-from improbable.storage import streaming
-from jobs.base.failure_notes import leaving_failure_note
+from improbable.arrays.columns import coalesce, codes_of
+from improbable.runtime.parallel import in_threads
+from improbable.storage import blocks
+from improbable.storage.files import base_name
+from improbable.storage.parts import BY_DOCUMENT, BY_KEY, by_stage
+from jobs.base import two_step_join
+from jobs.base.job import Job
 
-COUNTER_GROUP = "improbable"
-_COMBINED_BYTES = 64 << 20
-_PARTITIONER = "org.apache.hadoop.mapred.lib.KeyFieldBasedPartitioner"
-
-
-class Job(MRJob):
-    # A job reads the leading columns of its input. Two inputs are told apart by their widths, narrowest first.
-    INPUTS: ClassVar[tuple[pa.Schema, ...]]
-    OUTPUT: ClassVar[pa.Schema]
-    # Whether its steps take columns as the stage before encoded them (see arrays.encoded), as well as decoded.
-    READS_ENCODED: ClassVar[bool] = False
-    # Settings with their defaults, and side files that every task gets a copy of. Both appear in `self.options`.
-    OPTIONS: ClassVar[dict[str, int | float | str]] = {}
-    SIDE_FILES: ClassVar[tuple[str, ...]] = ()
-    # How many leading columns of the shuffled rows Hadoop sorts by. It partitions by the first alone.
-    SORTED_COLUMNS: ClassVar[int] = 0
-
-    @classmethod
-    def of(cls, **options: object) -> Self:
-        return cls([f"{flag_of(name)}={value}" for name, value in options.items()])
-
-    def count(self, counter: str, amount: int) -> None:
-        self.increment_counter(COUNTER_GROUP, counter, int(amount))
-
-    def rows_from_counters(self, counters: Mapping[str, int]) -> pa.RecordBatch | None:
-        """Rows that the driver adds once the tasks are done."""
-        return None
-
-    def execute(self) -> None:
-        tune_process()
-        with leaving_failure_note():
-            super().execute()
-
-    def configure_args(self) -> None:
-        super().configure_args()
-        for name, default in self.OPTIONS.items():
-            self.add_passthru_arg(flag_of(name), type=type(default), default=default)
-        for name in self.SIDE_FILES:
-            self.add_file_arg(flag_of(name))
-
-    def steps(self) -> list[MRStep]:
-        # mrjob learns the phases from these, but calls `run_mapper` and `run_reducer`, which work on whole blocks.
-        return [MRStep(mapper=self.run_mapper, reducer=self.run_reducer if self.SORTED_COLUMNS else None)]
-
-    def jobconf(self) -> dict[str, Any]:
-        if not self.SORTED_COLUMNS:
-            return {}
-        return {
-            "stream.num.map.output.key.fields": self.SORTED_COLUMNS,
-            "mapreduce.partition.keypartitioner.options": "-k1,1",
-        }
-
-    def partitioner(self) -> str | None:
-        return _PARTITIONER if self.SORTED_COLUMNS else None
-
-    def sort_values(self) -> bool:
-        # mrjob's local runner sorts past the first column only when told to; `jobconf` says how far on Hadoop.
-        return self.SORTED_COLUMNS > 1
-
-    def _input_batches(self) -> Iterator[pa.RecordBatch]:
-        return streaming.read_inputs(self.stdin, self.INPUTS)
-
-    def _emit(self, rows: pa.RecordBatch) -> None:
-        self.count("rows", len(rows))
-        streaming.write(self.stdout, rows)
+# Buckets smaller than this are reduced together, so as not to leave many tiny parts.
+_SMALLEST_BATCH = 4 << 20
 
 
 class MapJob(Job):
@@ -88,15 +29,13 @@ class MapJob(Job):
         raise NotImplementedError
 
     def run_mapper(self, step_num: int = 0) -> None:
-        for batch in self._input_batches():
-            self._emit(self.map_batch(batch))
+        self._complete(self._io.map(lambda number, batch: self._emit(number, self.map_batch(batch))))
 
 
 class ReduceJob(Job):
-    """Rows meet by their first column. A batch to reduce holds all the rows of each key in it, in no set order."""
+    """Rows meet by their first column, a string. A batch to reduce has all the rows of its keys, in no set order."""
 
     SHUFFLED: ClassVar[pa.Schema]
-    SORTED_COLUMNS = 1
     # Whether the reduce step's output may be reduced again, so that a Hadoop mapper can run it first and send less.
     COMBINES: ClassVar[bool] = False
 
@@ -106,18 +45,50 @@ class ReduceJob(Job):
     def reduce_batch(self, rows: pa.RecordBatch) -> pa.RecordBatch:
         raise NotImplementedError
 
+    def part_name(self, inputs: Sequence[str]) -> str:
+        return BY_KEY
+
+    def shuffles(self) -> bool:
+        return True
+
     def run_mapper(self, step_num: int = 0) -> None:
-        mapped = map(self.map_batch, self._input_batches())
-        for rows in map(self.reduce_batch, coalesce(mapped, _COMBINED_BYTES)) if self.COMBINES else mapped:
-            streaming.write(self.stdout, rows)
+        def to_lines(rows: pa.RecordBatch) -> bytes:
+            if self.COMBINES:
+                rows = blocks.plain(self.reduce_batch(blocks.restored(rows, self.SHUFFLED)), self.SHUFFLED)
+            return blocks.to_lines(rows, blocks.buckets_of(rows, self.options.buckets))
+
+        mapped = self._io.map(lambda _, batch: blocks.plain(self.map_batch(batch), self.SHUFFLED))
+        gathered = coalesce(filter(len, mapped), blocks.BATCH_BYTES)
+        self.stdout.writelines(in_threads(to_lines, gathered, self._io.threads))
 
     def run_reducer(self, step_num: int = 0) -> None:
-        for rows in streaming.read_groups(self.stdin, self.SHUFFLED):
-            self._emit(self.reduce_batch(rows))
+        def reduce(numbered: tuple[int, pa.RecordBatch]) -> None:
+            self._emit(numbered[0], self.reduce_batch(blocks.restored(numbered[1], self.SHUFFLED)))
+
+        buckets = coalesce(blocks.read_buckets(self.stdin, self.SHUFFLED), _SMALLEST_BATCH)
+        self._complete(in_threads(reduce, enumerate(buckets), self._io.threads))
 
 
 class DocumentJob(ReduceJob):
-    """A reduce whose key is `doc`. With SORTED_COLUMNS above 1, rows equal in that many columns arrive side by side."""
+    """A reduce whose key is `doc`. A batch has all the rows of its documents, in no set order.
+
+    It needs no shuffle while a document's rows are in one part, as they are until a ReduceJob has regrouped them.
+    """
+
+    def part_name(self, inputs: Sequence[str]) -> str:
+        return BY_KEY if len(by_stage(inputs)) > 1 else Job.part_name(self, inputs)
+
+    def shuffles(self) -> bool:
+        return base_name(self.options.stem) != BY_DOCUMENT
+
+    def run_mapper(self, step_num: int = 0) -> None:
+        if self.shuffles():
+            super().run_mapper()
+        else:
+            self._complete(self._io.map(lambda number, batch: self._emit(number, self.in_place(batch))))
+
+    def in_place(self, batch: pa.RecordBatch) -> pa.RecordBatch:
+        return self.reduce_batch(self.map_batch(batch))
 
 
 class Keyed(NamedTuple):
@@ -128,10 +99,13 @@ class Keyed(NamedTuple):
 
 
 class JoinJob(Job):
-    """A reduce-side join. A key's counts are summed and arrive first; its rows, however many, then stream past."""
+    """A reduce-side join of rows with their keys' total counts. No step holds all the rows of a key.
+
+    With two inputs, the rows come from the last. They stay in their parts, in their order, while their keys cross the
+    shuffle (see `two_step_join`). Only as text, which has no parts, do the rows cross it themselves.
+    """
 
     SHUFFLED: ClassVar[pa.Schema]
-    SORTED_COLUMNS = 2
 
     def map_batch(self, batch: pa.RecordBatch) -> Keyed:
         raise NotImplementedError
@@ -140,10 +114,42 @@ class JoinJob(Job):
         """`counts` holds the corpus-wide total for each entry in the dictionary of the rows' key column."""
         raise NotImplementedError
 
+    def part_name(self, inputs: Sequence[str]) -> str:
+        return super().part_name(inputs[-1:])
+
+    def shuffles(self) -> bool:
+        return True
+
+    def steps(self) -> list[MRStep]:
+        return super().steps() + ([MRStep(reducer=self.run_reducer)] if self.options.stem else [])
+
     def run_mapper(self, step_num: int = 0) -> None:
-        for batch in self._input_batches():
-            streaming.write_keyed(self.stdout, *self.map_batch(batch))
+        stem, buckets = self.options.stem, self.options.buckets
+        schemas = {blocks.COUNT_TAG: blocks.COUNTS, blocks.ROW_TAG: two_step_join.REQUESTS if stem else self.SHUFFLED}
+
+        def map_chunk(number: int, batch: pa.RecordBatch) -> dict[int, pa.RecordBatch]:
+            counts, rows = self.map_batch(batch)
+            sent = {} if counts is None else {blocks.COUNT_TAG: counts.rename_columns(blocks.COUNTS.names)}
+            if rows is not None and len(rows):
+                sent[blocks.ROW_TAG] = two_step_join.request_totals(stem, number, rows) if stem else rows
+            return {tag: blocks.plain(each, schemas[tag]) for tag, each in sent.items()}
+
+        def to_lines(tagged: tuple[int, pa.RecordBatch]) -> bytes:
+            return blocks.to_lines(tagged[1], blocks.buckets_of(tagged[1], buckets), tagged[0])
+
+        self.stdout.writelines(in_threads(to_lines, blocks.gather(self._io.map(map_chunk)), self._io.threads))
 
     def run_reducer(self, step_num: int = 0) -> None:
-        for counts, rows in streaming.read_joined(self.stdin, self.SHUFFLED):
-            self._emit(self.reduce_batch(counts, rows))
+        if not self.options.stem:
+            for counts, rows in blocks.read_joined(self.stdin, self.SHUFFLED):
+                rows = blocks.restored(rows, self.SHUFFLED)
+                self._emit(0, self.reduce_batch(blocks.totals_of(codes_of(rows.column(0))[1], counts), rows))
+        elif step_num == 0:
+            self.stdout.writelines(two_step_join.answer(self.stdin))
+        else:
+
+            def reduce(answered: tuple[int, np.ndarray]) -> None:
+                number, totals = answered
+                self._emit(number, self.reduce_batch(totals, two_step_join.waiting_rows(self.options.stem, number)))
+
+            self._complete(in_threads(reduce, two_step_join.totals_by_chunk(self.stdin), self._io.threads))

@@ -115,7 +115,7 @@ def test_trigrams_equal_the_reference_after_each_of_a_series_of_changes(project)
 def test_the_receipt_describes_the_result(project):
     project.write(WALKTHROUGH).run("LeastFrequentTrigrams", "--top", 1)
     receipt = project.receipt("least_frequent_trigrams")
-    assert (receipt["format"], receipt["corpus"], receipt["settings"]["top"]) == (1, str(project.corpus), 1)
+    assert (receipt["format"], receipt["corpus"], receipt["settings"]["top"]) == (2, str(project.corpus), 1)
     assert receipt["counts"] == {"files": 2, "bytes": 42, "documents": 2, "rows": 2}
     assert len(receipt["seconds"]) == 8
 

@@ -19,7 +19,7 @@ import luigi
 from improbable.errors import UserError
 from improbable.runtime.console import Progress
 from improbable.runtime.parallel import die_with_parent
-from improbable.storage.workspace import Outcome, Receipt
+from improbable.storage.workspace import FORMAT_VERSION, Outcome, Receipt
 from workflows.base.checks import check_places
 from workflows.base.exit_codes import INTERRUPTED
 from workflows.base.run import current_run
@@ -77,7 +77,11 @@ class Stage(CorpusTask):
     def earlier_receipts(self) -> list[Receipt]:
         """What runs with the same settings left, newest first, for this one to build on."""
         found = [] if self.force else self.workspace.receipts(self.stage)
-        return [receipt for receipt in reversed(found) if receipt.settings == self.settings()]
+        return [
+            receipt
+            for receipt in reversed(found)
+            if receipt.settings == self.settings() and receipt.format == FORMAT_VERSION
+        ]
 
     def parts(self) -> list[str]:
         return list(map(self.workspace.path, self.receipt().parts))

@@ -2,22 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
-from typing import TYPE_CHECKING, NamedTuple, Protocol
+from typing import TYPE_CHECKING, Protocol
 
 from improbable.storage.workspace import Outcome
 
 if TYPE_CHECKING:
-    from improbable.corpus.assignment import Assignment
-    from improbable.corpus.read_log import LogEntry
-    from jobs.base.shapes import Job
-
-
-class Prepared(NamedTuple):
-    parts: list[str]
-    documents: int
-    skipped: list[LogEntry]
-    ids: Sequence[str] = ()
+    from improbable.corpus.assignment import Assignment, Prepared
+    from jobs.base.job import Job
 
 
 class Engine(Protocol):
@@ -33,12 +24,12 @@ class Engine(Protocol):
         """Run a job over these parts. `folder` does not exist yet, and receives the parts that it writes."""
 
 
-def finish(job: Job, parts: list[str], counters: dict[str, int], path: str) -> Outcome:
-    """Add, as a part at `path`, any rows that the job makes of its counters."""
-    from improbable.storage.parts import write_part
+def finish(job: Job, parts: list[str], counters: dict[str, int], folder: str) -> Outcome:
+    """Add, as a part in `folder`, any rows that the job makes of its counters."""
+    from improbable.storage.parts import ARROW_SUFFIX, BY_KEY, write_part
 
     counts = {"rows": 0} | counters
     if (rows := job.rows_from_counters(counts)) is None:
         return Outcome(parts, counts)
-    write_part(path, rows)
+    write_part(path := f"{folder}/{BY_KEY}-driver{ARROW_SUFFIX}", rows)
     return Outcome([*parts, path], counts | {"rows": counts["rows"] + len(rows)})

@@ -1,30 +1,30 @@
 """Running a job's steps on this machine's cores, a batch at a time, with Arrow files between them.
 
-A part always holds whole documents, and no step here moves a row to another part unless its key demands it. So a job
-keyed by document needs no shuffle, and a join sends only keys and counts to its reducers while the rows stay put.
+No step here moves a row to another part unless its key demands it. So a job keyed by document seldom needs a shuffle,
+and a join sends only keys and counts to its reducers while the rows stay put.
 """
 
 import io
 import shutil
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
-from itertools import groupby
 from pathlib import Path
 from typing import TypeVar
 
 import pyarrow as pa
 from mrjob.parse import parse_mr_job_stderr
 
-from improbable.arrays.columns import codes_of, concat
+from improbable.arrays.columns import codes_of
 from improbable.arrays.encoded import decoded_batch
-from improbable.corpus.assignment import Assignment
+from improbable.corpus.assignment import Assignment, Prepared
 from improbable.runtime.console import Progress
-from improbable.runtime.parallel import fill, in_threads, usable_cores
-from improbable.storage.parts import ARROW_SUFFIX
+from improbable.runtime.parallel import in_threads, usable_cores
+from improbable.storage.parts import ARROW_SUFFIX, BY_DOCUMENT, chunks_of, column_names, read_chunk
 from improbable.storage.shared_arrays import SharedArrays
 from improbable.storage.workspace import Outcome
-from jobs.base.shapes import COUNTER_GROUP, DocumentJob, Job, JoinJob, ReduceJob
-from workflows.engines import Prepared, finish
+from jobs.base.job import COUNTER_GROUP, Job
+from jobs.base.shapes import DocumentJob, JoinJob, ReduceJob
+from workflows.engines import finish
 from workflows.engines.count_join import CountJoin
 from workflows.engines.shuffle import Buckets, Shuffle
 
@@ -34,7 +34,6 @@ Result = TypeVar("Result")
 Task = Callable[[SharedArrays], pa.RecordBatch]
 
 _SMALLEST_SHARD, _LARGEST_SHARD = 1 << 20, 12 << 20
-# Parts smaller than this cost more to handle than to compute on, and are joined.
 _SMALLEST_BATCH = 1 << 20
 
 
@@ -55,17 +54,17 @@ class EmbeddedEngine:
         job.sandbox(stderr=io.BytesIO())
         spills = Path(folder, "spills")
         spills.mkdir(parents=True)
-        chunks = _chunks(inputs)
+        chunks, name = chunks_of(inputs, _SMALLEST_BATCH, partial(_weight, job)), job.part_name(inputs)
         if isinstance(job, JoinJob):
             tasks = self._join(job, chunks, spills)
-        elif isinstance(job, ReduceJob) and not isinstance(job, DocumentJob):
+        elif isinstance(job, ReduceJob) and name != BY_DOCUMENT:
             tasks = self._reduce(job, chunks, spills)
         else:
             tasks = [partial(_in_place, job, chunk) for chunk in chunks]
 
         def write(number: int) -> tuple[str, set[str]] | None:
             """The part, and the other parts that it points at."""
-            arrays, path = SharedArrays(), f"{folder}/part-{number:05}{ARROW_SUFFIX}"
+            arrays, path = SharedArrays(), f"{folder}/{name}-{number:05}{ARROW_SUFFIX}"
             rows = tasks[number](arrays)
             job.count("rows", len(rows))
             return (path, arrays.write(path, rows)) if len(rows) else None
@@ -73,14 +72,15 @@ class EmbeddedEngine:
         parts = dict(filter(None, self._each("computing", write, range(len(tasks)))))
         shutil.rmtree(spills)
         counters = parse_mr_job_stderr(job.stderr.getvalue())["counters"].get(COUNTER_GROUP, {})
-        outcome = finish(job, list(parts), counters, f"{folder}/part-driver{ARROW_SUFFIX}")
+        outcome = finish(job, list(parts), counters, folder)
         return outcome._replace(attachments=sorted(set().union(*parts.values())))
 
     def _reduce(self, job: ReduceJob, chunks: list[list[str]], spills: Path) -> list[Task]:
         shuffle = Shuffle(spills)
 
         def map_chunk(number: int) -> None:
-            shuffle.send(number, job.map_batch(_read(chunks[number], job, SharedArrays())))
+            rows = job.map_batch(_read(chunks[number], job, SharedArrays()))
+            shuffle.send(number, decoded_batch(rows, job.SHUFFLED))
 
         def reduce(buckets: Buckets, _: SharedArrays) -> pa.RecordBatch:
             return job.reduce_batch(shuffle.receive(buckets))
@@ -130,24 +130,14 @@ class EmbeddedEngine:
 
 
 def _in_place(job: Job, chunk: list[str], arrays: SharedArrays) -> pa.RecordBatch:
-    rows = job.map_batch(_read(chunk, job, arrays))
-    return job.reduce_batch(rows) if isinstance(job, DocumentJob) else rows
+    batch = _read(chunk, job, arrays)
+    return job.in_place(batch) if isinstance(job, DocumentJob) else job.map_batch(batch)
 
 
-def _chunks(parts: list[str]) -> list[list[str]]:
-    """Small neighbours go together, as long as they come from one stage."""
-    by_stage = groupby(parts, lambda part: Path(part).parent.name.partition("-")[0])
-    return [chunk for _, alike in by_stage for chunk in fill(alike, _SMALLEST_BATCH, _weight)]
-
-
-def _weight(part: str) -> int:
+def _weight(job: Job, part: str) -> int:
     """With the arrays that it points at."""
-    return int(SharedArrays().read(part).get_total_buffer_size())
+    return int(SharedArrays().read(part, column_names(job.INPUTS)).get_total_buffer_size())
 
 
 def _read(chunk: list[str], job: Job, arrays: SharedArrays) -> pa.RecordBatch:
-    batches = list(map(arrays.read, chunk))
-    schema = next(schema for schema in job.INPUTS if set(schema.names) <= set(batches[0].schema.names))
-    if job.READS_ENCODED and len(batches) == 1:
-        return batches[0].select(schema.names)
-    return concat([decoded_batch(batch, schema) for batch in batches])
+    return read_chunk(chunk, job.INPUTS, arrays, job.READS_ENCODED)

@@ -1,29 +1,33 @@
-"""Running a job as a Hadoop Streaming job on YARN, with its parts on HDFS."""
+"""Running a job through Hadoop Streaming. Its input is a manifest, and its tasks read and write parts on HDFS."""
 
 import json
 import math
 import re
 import sys
+from collections import Counter
+from collections.abc import Iterable
 from dataclasses import replace
+from typing import Any
 
-from improbable.corpus.assignment import Assignment
+from improbable.corpus.assignment import Assignment, Prepared
 from improbable.errors import OptionError
 from improbable.runtime.console import Progress
-from improbable.storage.files import read_bytes
+from improbable.runtime.parallel import in_threads
+from improbable.storage.files import base_name, read_bytes
+from improbable.storage.parts import BY_DOCUMENT
 from improbable.storage.workspace import Outcome
-from jobs.base.shapes import COUNTER_GROUP, Job
+from jobs.base.job import COUNTER_GROUP, Job
+from jobs.base.task_io import MANIFEST_FORMAT, THREADS
 from workflows.base.task import CorpusTask
-from workflows.engines import Prepared, finish
+from workflows.engines import finish
+from workflows.engines.job_plan import plan_job
 from workflows.engines.streaming_runner import StreamingRunner
 from workflows.engines.uploads import code_archive, environment_archive, upload_inputs
 
 # Hadoop reads commas, blanks and wildcards in a job's paths as syntax.
 _PLAIN_URL = re.compile(r"hdfs://[\w.:-]*/[\w./=@+-]*")
 _SMALLEST_SHARD, _LARGEST_SHARD = 16 << 20, 128 << 20
-_BYTES_FOR_EACH_MAPPER = 256 << 20
-_BYTES_FOR_EACH_REDUCER = 512 << 20
-_BYTES_FOR_ONE_CONTAINER = 16 << 20
-_COMBINED_INPUT = "org.apache.hadoop.mapred.lib.CombineTextInputFormat"
+_REMOTE_THREADS = 8
 _KEPT_COUNTERS = {
     "shuffled_bytes": "Map output materialized bytes",
     "mappers": "Launched map tasks",
@@ -48,70 +52,81 @@ class HadoopEngine:
         from jobs.prepare_files import PrepareFiles
 
         files, staging = self._workspace.files, self._workspace.new_path("input")
-        notes = self._workspace.new_path("ids")
-        for each in (staging, notes):
-            files.make_folder(each)
-        with files.create(f"{staging}/assignments") as manifest:
-            for number, assignment in enumerate(upload_inputs(assignments, staging, self._progress)):
-                manifest.write(replace(assignment, notes=f"{notes}/{number}").to_line().encode() + b"\n")
-        size = sum(member.size for each in assignments for member in each.members)
-        # Two attempts at once would write the same notes.
-        settings = _for_size(size) | {"mapreduce.map.speculative": "false"}
-        self._launch(PrepareFiles.of(), [f"{staging}/assignments"], folder, settings)
-        told = [json.loads(read_bytes(f"{notes}/{number}.json")) for number in range(len(assignments))]
-        return [
-            Prepared(
-                [f"{folder}/part-{note['task']:05}"], note["documents"], note["skipped"], [f"{notes}/{number}.ids"]
-            )
-            for number, note in enumerate(told)
-        ]
+        files.make_folder(staging)
+        stems = [f"{folder}/{BY_DOCUMENT}-{number:07}" for number in range(len(assignments))]
+        uploaded = zip(upload_inputs(assignments, staging, self._progress), stems, strict=True)
+        manifest = (replace(assignment, stem=stem).to_line() for assignment, stem in uploaded)
+        files.make_folder(folder)
+        told, _ = self._launch(PrepareFiles.of(), list(manifest), reducers=0)
+        by_stem = dict(told)
+        return [Prepared(*by_stem[stem]) for stem in stems]
 
     def run(self, job: Job, inputs: list[str], folder: str) -> Outcome:
-        counters: dict[str, int] = {}
-        if inputs:
-            size = sum(self._workspace.sizes(inputs).values())
-            settings = _for_size(size)
-            settings["mapreduce.input.fileinputformat.split.maxsize"] = self._task.shard_size or _BYTES_FOR_EACH_MAPPER
-            if job.SORTED_COLUMNS:
-                settings["mapreduce.job.reduces"] = (
-                    self._task.reducers or math.ceil(size / _BYTES_FOR_EACH_REDUCER) or 1
-                )
-            counters = self._launch(job, inputs, folder, settings)
-            counters["shuffled_bytes"] = self._shuffled_bytes = self._shuffled_bytes + counters["shuffled_bytes"]
-        files = self._workspace.files
-        parts = sorted(
-            each.path for each in files.children(folder) if each.size and "/part-" in each.path[len(folder) :]
-        )
-        return finish(job, parts, counters, f"{folder}/part-driver")
+        self._workspace.files.make_folder(folder)
+        if not inputs:
+            return finish(job, [], {}, folder)
+        sizes = dict(zip(inputs, self._workspace.sizes(inputs).values(), strict=True))
+        plan = plan_job(job, sizes, self._task.shard_size, self._task.reducers)
+        job = job.with_options(stem=f"{folder}/{job.part_name(inputs)}", buckets=plan.buckets)
+        parts, counters = self._launch(job, map(json.dumps, plan.mappers), plan.reducers if job.shuffles() else 0)
+        counters["shuffled_bytes"] = self._shuffled_bytes = self._shuffled_bytes + counters["shuffled_bytes"]
+        return finish(job, sorted(parts), counters, folder)
 
-    def _launch(self, job: Job, inputs: list[str], folder: str, settings: dict[str, object]) -> dict[str, int]:
-        task, workspace = self._task, self._workspace
+    def _launch(self, job: Job, manifest: Iterable[str], reducers: int) -> tuple[list[Any], dict[str, int]]:
+        """Run a mapper for each line. Returns the lines of JSON that the tasks printed, and the counters."""
+        task, workspace, lines = self._task, self._workspace, list(manifest)
         self._progress.say("submitting")
+        with workspace.files.create(input_path := workspace.new_path("manifest")) as file:
+            file.write("".join(f"{line}\n" for line in lines).encode())
         archives = {"code": code_archive(workspace)}
         if task.environment_archive:
             archives["libraries"] = environment_archive(workspace, task.environment_archive)
         job.options.runner = "hadoop"
         options = job._runner_kwargs() | {
-            "input_paths": inputs,
-            "output_dir": folder,
-            "hadoop_input_format": job.hadoop_input_format() or _COMBINED_INPUT,
+            "input_paths": [input_path],
+            "output_dir": workspace.new_path("printed"),
+            "hadoop_input_format": MANIFEST_FORMAT,
             "python_bin": task.python_bin or [sys.executable],
             "upload_archives": [f"{url}#{name}" for name, url in archives.items()],
             "cmdenv": {"PYTHONPATH": ":".join(archives)},
         }
-        options["jobconf"] |= settings | {
-            "mapreduce.job.name": f"Improbable {type(job).__name__}",
-            # Whatever the cluster's default, the driver reads parts as plain text.
-            "mapreduce.output.fileoutputformat.compress": "false",
-        }
+        options["jobconf"] |= _jobconf(type(job).__name__, len(lines), reducers)
         with StreamingRunner(workspace, self._progress, **options) as runner:
             runner.run()
-            (counters,) = runner.counters()
-        hadoops = {name: value for group in counters.values() for name, value in group.items()}
-        return counters.get(COUNTER_GROUP, {}) | {ours: hadoops.get(name, 0) for ours, name in _KEPT_COUNTERS.items()}
+            return self._printed(options["output_dir"]), _totals(runner.counters())
+
+    def _printed(self, folder: str) -> list[Any]:
+        entries = self._workspace.files.children(folder)
+        outputs = [entry.path for entry in entries if entry.size and base_name(entry.path).startswith("part-")]
+        contents = in_threads(read_bytes, outputs, _REMOTE_THREADS)
+        return [json.loads(line) for content in contents for line in content.splitlines()]
 
 
-def _for_size(input_bytes: int) -> dict[str, object]:
-    """A small job runs inside its application master, which saves starting a container for each task."""
-    one_container = {"mapreduce.job.ubertask.enable": "true", "yarn.app.mapreduce.am.resource.mb": 2048}
-    return one_container if input_bytes < _BYTES_FOR_ONE_CONTAINER else {}
+def _jobconf(name: str, mappers: int, reducers: int) -> dict[str, object]:
+    settings: dict[str, object] = {
+        "mapreduce.job.name": f"Improbable {name}",
+        "mapreduce.job.reduces": reducers,
+        "mapreduce.map.cpu.vcores": THREADS,
+        "mapreduce.reduce.cpu.vcores": THREADS,
+        # Whatever the cluster's defaults: a line is a mapper's work, blocks are compressed already, and the driver
+        # reads what the tasks print.
+        "mapreduce.input.lineinputformat.linespermap": 1,
+        "mapreduce.map.output.compress": "false",
+        "mapreduce.output.fileoutputformat.compress": "false",
+        # A small job runs inside its application master, which saves starting a container for each task.
+        "mapreduce.job.ubertask.enable": "false",
+    }
+    if mappers == 1 and reducers <= 1:
+        settings["mapreduce.job.ubertask.enable"] = "true"
+        settings |= {"yarn.app.mapreduce.am.resource.mb": 2048, "yarn.app.mapreduce.am.resource.cpu-vcores": THREADS}
+    return settings
+
+
+def _totals(steps: list[dict[str, dict[str, int]]]) -> dict[str, int]:
+    """Our own counters and a few of Hadoop's, over all the job's steps."""
+    totals: Counter[str] = Counter()
+    for groups in steps:
+        hadoops = {name: value for group in groups.values() for name, value in group.items()}
+        totals.update(groups.get(COUNTER_GROUP, {}))
+        totals.update({ours: hadoops.get(name, 0) for ours, name in _KEPT_COUNTERS.items()})
+    return dict(totals)

@@ -6,13 +6,10 @@ from collections.abc import Iterator
 from concurrent.futures import ProcessPoolExecutor
 from concurrent.futures.process import BrokenProcessPool
 
-from improbable.corpus.assignment import Assignment
+from improbable.corpus.assignment import Assignment, Prepared
 from improbable.errors import UserError
 from improbable.runtime.parallel import die_with_parent, usable_cores
-from improbable.storage.arrow_file import write_batch
-from improbable.storage.parts import ARROW_SUFFIX
-from jobs.prepare_files import Skipped, prepare
-from workflows.engines import Prepared
+from jobs.prepare_files import prepare_parts
 
 # In a worker: all the assignments, which come free with the fork but would be slow to send.
 _inherited: list[Assignment] = []
@@ -49,11 +46,4 @@ def _prepare_inherited(number: int, stem: str) -> Prepared:
 def _prepare(assignment: Assignment, stem: str) -> Prepared:
     # A large file that cannot be split would keep one core busy long after the others are done.
     is_large = any(not each.split and each.size > assignment.batch_bytes for each in assignment.members)
-    skipped: Skipped = []
-    parts: list[str] = []
-    documents = 0
-    for batch in prepare(assignment, skipped, usable_cores() if is_large else 1):
-        parts.append(f"{stem}-{len(parts)}{ARROW_SUFFIX}")
-        write_batch(parts[-1], batch)
-        documents += len(batch)
-    return Prepared(parts, documents, skipped)
+    return prepare_parts(assignment, stem, usable_cores() if is_large else 1)

@@ -1,23 +1,30 @@
-"""No two documents may share an id. The check runs on the driver, as a job of the embedded engine."""
+"""No two documents may share an id. The check is a job, which the driver runs itself where that is quicker."""
 
 from pathlib import Path
 
 import pyarrow.compute as pc
 
 from improbable.errors import UserError, place
-from improbable.storage.parts import ARROW_SUFFIX, read_part, write_part
+from improbable.storage.parts import read_part
 from improbable.storage.schemas import PLACES
+from improbable.storage.workspace import Outcome, Workspace
 from jobs.repeated_ids import RepeatedIds
+from workflows.engines import Engine
 from workflows.engines.embedded import EmbeddedEngine
 
+# The driver checks this many in about the time that a cluster takes to start a job.
+_MOST_IDS, _MOST_PARTS = 20_000_000, 1000
 
-def check_unique_ids(parts: list[str], scratch: Path) -> None:
-    if not parts[0].endswith(ARROW_SUFFIX):
-        batches, parts = (batch for part in list(parts) for batch in read_part(part, PLACES)), []
-        for batch in batches:
-            parts.append(f"{scratch}/{len(parts)}{ARROW_SUFFIX}")
-            write_part(parts[-1], batch)
-    repeats = EmbeddedEngine().run(RepeatedIds.of(), parts, f"{scratch}/repeats")
+
+def find_repeated_ids(parts: list[str], documents: int, engine: Engine, workspace: Workspace, scratch: Path) -> Outcome:
+    """Parts that hold each id that repeats, once."""
+    if documents > _MOST_IDS or len(parts) > _MOST_PARTS:
+        return engine.run(RepeatedIds.of(), parts, workspace.new_path("repeats"))
+    return EmbeddedEngine().run(RepeatedIds.of(), parts, f"{scratch}/repeats")
+
+
+def check_unique_ids(parts: list[str], documents: int, engine: Engine, workspace: Workspace, scratch: Path) -> None:
+    repeats = find_repeated_ids(parts, documents, engine, workspace, scratch)
     if not repeats.parts:
         return
     repeated = min(pc.min(ids["id"]).as_py() for part in repeats.parts for ids in read_part(part, RepeatedIds.OUTPUT))

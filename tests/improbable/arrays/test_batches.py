@@ -2,7 +2,6 @@
 
 import io
 import math
-from collections import Counter
 from decimal import Decimal
 
 import numpy as np
@@ -27,11 +26,6 @@ rows = st.lists(st.tuples(awkward_text, awkward_text, st.floats(allow_nan=False,
 
 def as_tuples(batches):
     return [tuple(row.values()) for batch in batches for row in batch.to_pylist()]
-
-
-def as_sorted_lines(write):
-    write(stream := io.BytesIO())
-    return io.BytesIO(b"".join(sorted(line + b"\n" for line in stream.getvalue().split(b"\n")[:-1])))
 
 
 @pytest.fixture(autouse=True)
@@ -70,29 +64,6 @@ def test_floats_are_spelled_alike_whatever_follows_them():
     assert b"".join(spelled).decode().split() == [f"{n}|{n}" for n in ("2.05", 3, "10.003", "0.00001", "inf", "nan")]
 
 
-@given(rows)
-def test_a_reducer_gets_each_key_in_one_batch(values):
-    lines = as_sorted_lines(lambda stream: streaming.write(stream, batch_of(ROWS, *zip(*values, strict=True))))
-    batches = list(streaming.read_groups(lines, ROWS))
-    assert sorted(as_tuples(batches)) == sorted(values)
-    assert sum(len(set(batch["key"].to_pylist())) for batch in batches) == len({key for key, *_ in values})
-
-
-@given(rows, st.lists(st.tuples(awkward_text, st.integers(0, 99)), min_size=1))
-def test_a_join_gives_each_row_its_keys_total(values, counts):
-    counts += [(key, 1) for key, *_ in values]
-    keyed = batch_of(TERM_FREQUENCIES, *zip(*counts, strict=True)), batch_of(ROWS, *zip(*values, strict=True))
-    totals = Counter()
-    for key, count in counts:
-        totals[key] += count
-    joined = [
-        (key, total)
-        for found, batch in streaming.read_joined(as_sorted_lines(lambda s: streaming.write_keyed(s, *keyed)), ROWS)
-        for key, total in zip(batch["key"].to_pylist(), found[batch["key"].indices], strict=True)
-    ]
-    assert sorted(joined) == sorted((key, totals[key]) for key, *_ in values)
-
-
 @pytest.mark.parametrize("size", [0, 1, 3, 100])
 def test_term_table_bounds_hold_even_when_hashes_collide(size, monkeypatch):
     monkeypatch.setattr(
@@ -117,7 +88,7 @@ def test_term_table_counts_are_exact_for_the_commonest_terms():
 
 
 @given(st.lists(st.sampled_from([0, 1, 3, 10, 11, 500])), st.integers(1, 4))
-def test_sharing_out_keeps_the_order_and_bounds_each_lot(weights, workers):
+def test_balancing_keeps_the_order_and_bounds_each_chunk(weights, workers):
     chunks = balance(list(range(len(weights))), weights, 10, workers)
     assert [item for chunk in chunks for item in chunk] == list(range(len(weights)))
     for chunk in chunks:
@@ -126,6 +97,6 @@ def test_sharing_out_keeps_the_order_and_bounds_each_lot(weights, workers):
         )
 
 
-def test_workers_get_as_many_lots_and_as_heavy():
+def test_workers_get_as_many_chunks_and_as_heavy():
     chunks = balance(list(range(1600)), [7] * 1600, 750, 4)
     assert list(map(len, chunks)) == [100] * 16

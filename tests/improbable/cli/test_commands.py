@@ -15,7 +15,6 @@ import pyarrow as pa
 import pytest
 from harness import BIN, WALKTHROUGH, Project, hdfs_folder, read_terminal, shared, write_avro
 
-from improbable.query.text_search import bisect_lines
 from improbable.storage import formats
 
 ODD_ID = "=odd\t\x1b[31m\\ \n漢"
@@ -245,24 +244,6 @@ def test_a_closed_pipe_ends_it_quietly(small, command):
     done = subprocess.run([BIN / "improbable", *command], cwd=small.folder, stdout=writer, stderr=subprocess.PIPE)
     os.close(writer)
     assert (done.returncode, done.stderr) == (0, b"")
-
-
-class CountingFile(io.BytesIO):
-    bytes_read = 0
-
-    def read1(self, size):
-        self.bytes_read += len(chunk := super().read1(size))
-        return chunk
-
-
-def test_bisection_finds_a_keys_lines_and_reads_little():
-    groups = {b"k%d" % key: b"".join(b"k%d\t%d\n" % (key, n) for n in range(key % 70 + 1)) for key in range(30_000)}
-    groups |= {b"k2 long": b"k2 long\t" + b"x" * 200_000 + b"\n", b"k3": b"k3\tmany\n" * 20_000}
-    data = b"".join(lines for _, lines in sorted(groups.items()))
-    for key in [b"a", b"k", b"k0", b"k2", b"k2 long", b"k20", b"k3", b"k30", b"k9999", b"z", *list(groups)[::997]]:
-        file = CountingFile(data)
-        assert bisect_lines(file, len(data), key) == groups.get(key, b"")
-        assert file.bytes_read < len(data) / 10
 
 
 def test_hadoops_results_read_the_same(cluster, tmp_path):

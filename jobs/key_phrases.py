@@ -8,7 +8,7 @@ import pyarrow.compute as pc
 
 from improbable.arrays.columns import batch_of, coded, codes_of
 from improbable.arrays.sorting import first_of_run
-from improbable.phrases import formula, variety
+from improbable.phrases import formula, redundancy
 from improbable.phrases.schemas import COUNTS, EXPLAINED_PHRASES, SHORTLISTED
 from jobs.base.shapes import DocumentJob
 
@@ -36,7 +36,7 @@ class KeyPhrases(DocumentJob):
 
         order = formula.best_first(docs, scores, counts)
         facts = docs, rows["key"], formula.mostly(counts, "as_name"), counts["document_words"] > formula.BOOK
-        order = order[~variety.repeats(*(each.take(order) for each in facts))]
+        order = order[~redundancy.is_redundant(*(each.take(order) for each in facts))]
         ranks = np.arange(1, len(order) + 1) - first_of_run(docs.take(order))
         kept = ranks <= (self.options.top or len(order))
         best, ranks = order[kept], ranks[kept].astype(np.int32)

@@ -40,6 +40,10 @@ def gather(values: np.ndarray, codes: np.ndarray) -> np.ndarray:
     return pc.take(values, codes, boundscheck=False).to_numpy()
 
 
+def mask_of(flags: pa.Array) -> np.ndarray:
+    return flags.to_numpy(zero_copy_only=False)
+
+
 def threes_at(codes: np.ndarray, starts: np.ndarray) -> list[np.ndarray]:
     """The codes at these places, those next after them, and those after that."""
     return [codes[shift:].take(starts) for shift in range(3)]
@@ -83,6 +87,13 @@ def bytes_of(strings: pa.Array) -> tuple[np.ndarray, np.ndarray]:
 
 def strings_of(data: np.ndarray | bytes, bounds: np.ndarray) -> pa.StringArray:
     return pa.StringArray.from_buffers(len(bounds) - 1, pa.py_buffer(bounds.astype(np.int32)), pa.py_buffer(data))
+
+
+def slices_of(data: np.ndarray, starts: np.ndarray, ends: np.ndarray) -> pa.LargeStringArray:
+    edges = np.concatenate([[0], np.stack([starts, ends], axis=1).ravel(), [len(data)]])
+    # The strings in between, which run backwards where slices overlap, are never read.
+    both = pa.Array.from_buffers(pa.large_string(), len(edges) - 1, [None, pa.py_buffer(edges), pa.py_buffer(data)])
+    return both.take(np.arange(1, len(both), 2))
 
 
 def sum_by(codes: np.ndarray, counts: np.ndarray, size: int) -> np.ndarray:

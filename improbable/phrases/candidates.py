@@ -14,7 +14,8 @@ from improbable.phrases.tokens import Tokens, after, before
 
 LONGEST = 4
 # A phrase with this share of its occurrences inside one longer phrase is only a piece of that one.
-_ABSORBED = 0.75
+# The C-value of Frantzi, Ananiadou and Mima (2000) discounts nested phrases for the same reason.
+_NESTED_SHARE = 0.75
 
 
 class Candidates(NamedTuple):
@@ -74,10 +75,10 @@ def find(tokens: Tokens, roles: Roles, stems: np.ndarray) -> list[Candidates]:
         order = sort_order(*keys)
         starts = run_starts(*(key.take(order) for key in keys))
         phrases = Candidates(words, places.take(order), np.diff(starts, append=len(order)))
-        absorbed = np.maximum.reduceat(around.take(phrases.places), starts) >= _ABSORBED * phrases.tf
+        is_nested = np.maximum.reduceat(around.take(phrases.places), starts) >= _NESTED_SHARE * phrases.tf
         # Any two nouns can meet across an "of", so that has to happen twice to count.
         by_chance = np.any(phrases.parts(roles.is_link), axis=0) & (phrases.tf == 1)
-        phrases = phrases.where(~absorbed & ~by_chance)
+        phrases = phrases.where(~is_nested & ~by_chance)
         # Of a run that is too long and comes only once, such as a headline, one end is enough.
         is_cut_short = (words == LONGEST) & (phrases.tf == 1) & roles.is_content.take(phrases.firsts + words)
         found.append(phrases.where(~is_cut_short))
@@ -98,7 +99,7 @@ def stand_alone(phrases: Candidates, roles: Roles) -> np.ndarray:
 
 
 def as_name(phrases: Candidates, tokens: Tokens, roles: Roles) -> np.ndarray:
-    """How often its first and last words have capitals, provided that once at least no new sentence explains it."""
+    """How often its first and last words have capitals, only if capitalised in mid-sentence at least once."""
     first, last = (
         tokens.spellings.is_capitalised.take(tokens.codes.take(at)) for at in (phrases.places, phrases.lasts)
     )
@@ -107,15 +108,15 @@ def as_name(phrases: Candidates, tokens: Tokens, roles: Roles) -> np.ndarray:
 
 def commonest_spellings(phrases: Candidates, tokens: Tokens) -> pa.Array:
     """Of spellings that tie, the one with fewest capitals, then the earliest."""
-    owners = parent_indices(np.append(0, np.cumsum(phrases.tf)))
+    parents = parent_indices(np.append(0, np.cumsum(phrases.tf)))
     parts = [tokens.codes.take(phrases.places + word) for word in range(phrases.words)]
-    order = sort_order(owners, *parts)
-    starts = run_starts(owners.take(order), *(part.take(order) for part in parts))
+    order = sort_order(parents, *parts)
+    starts = run_starts(parents.take(order), *(part.take(order) for part in parts))
     counts, examples = np.diff(starts, append=len(order)), order.take(starts)
     spellings = tokens.spellings
     capitals = np.sum([(spellings.is_capitalised * 1 + spellings.is_upper).take(part[examples]) for part in parts], 0)
-    best = examples.take(sort_order(owners.take(examples), counts.max(initial=0) - counts, capitals, examples))
-    best = best.take(run_starts(owners.take(best)))
+    best = examples.take(sort_order(parents.take(examples), counts.max(initial=0) - counts, capitals, examples))
+    best = best.take(run_starts(parents.take(best)))
     written = [spellings.written.take(part.take(best)) for part in parts]
     return pc.ascii_rtrim(pc.binary_join_element_wise(*written, ""), " ")
 

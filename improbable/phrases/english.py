@@ -1,4 +1,4 @@
-"""What can be told about English words without a tagger. The word lists here are model-made."""
+"""What can be told about English words without a tagger. The word lists were written by a language model."""
 
 import numpy as np
 

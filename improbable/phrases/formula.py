@@ -1,4 +1,8 @@
-"""A phrase's score, as a product of five factors. docs/key-phrases.md says what each is worth."""
+"""A key phrase's score, as a product of five factors.
+
+Frequency, first position and inverse document frequency are the features of KEA (Witten et al., 1999). The shapes and
+the constants are this project's own, fitted to the labelled sets of docs/key-phrases.md, which says what each is worth.
+"""
 
 from collections.abc import Mapping
 
@@ -43,7 +47,7 @@ def form(counts: Counts, is_english: np.ndarray) -> np.ndarray:
 
 
 def rarity(df: np.ndarray, documents: np.ndarray, words: np.ndarray) -> np.ndarray:
-    """Inverse document frequency, scaled to 1 for a phrase of one document whatever the corpus's size."""
+    """Inverse document frequency (Spärck Jones, 1972), scaled to 1 for a phrase of one document in any corpus."""
     return (np.log((documents + 1) / df) / np.log(documents + 1)) ** np.where(words == 1, 0.8, 0.2)
 
 

@@ -19,7 +19,7 @@ from improbable.text.tokeniser import is_term, tokenise
 CODES = language_codes.codes()
 ENGLISH, NONE = CODES.index("en"), CODES.index(UNLISTED)
 ELIDING = [CODES.index(code) for code in ("ca", "fr", "it", UNLISTED)]
-# Stop words that may stand inside a phrase, as in "quality of service". Model-made.
+# Stop words that may stand inside a phrase, as in "quality of service". Written by a language model.
 LINKS = {
     "ca": "de del d",
     "de": "von",
@@ -127,9 +127,9 @@ def _stop_lists() -> tuple[pa.Array, np.ndarray]:
     entries = tokenise(pa.array([word for words in lists for word in words]))
     languages = np.repeat(np.arange(len(lists)), list(map(len, lists)))
     codes, terms = codes_of(entries)
-    owners = parent_indices(offsets_of(entries))
+    entry_of = parent_indices(offsets_of(entries))
     kept = is_term(terms).take(codes)
-    kept &= np.bincount(owners, kept).take(owners) == 1
+    kept &= np.bincount(entry_of, kept).take(entry_of) == 1
     bits = np.zeros(len(terms), np.uint64)
-    np.bitwise_or.at(bits, codes[kept], bit_of(languages.take(owners[kept])))
+    np.bitwise_or.at(bits, codes[kept], bit_of(languages.take(entry_of[kept])))
     return terms, bits

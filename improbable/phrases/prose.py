@@ -1,4 +1,4 @@
-"""The text that phrases are taken from, and which of its line ends are only the margin's doing."""
+"""The text that phrases are taken from, and which of its line ends are hard wraps."""
 
 import re
 

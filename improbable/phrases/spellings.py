@@ -6,8 +6,9 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from improbable.arrays.columns import codes_of
-from improbable.text.tokeniser import APOSTROPHES, tokenise
+from improbable.arrays.columns import codes_of, mask_of
+from improbable.text.rules import APOSTROPHES
+from improbable.text.tokeniser import tokenise
 
 HYPHENS = "-‐‑"
 
@@ -71,7 +72,3 @@ class Spellings:
     @cached_property
     def is_possessive(self) -> np.ndarray:
         return self.matches("^['’ʼ][sS]")
-
-
-def mask_of(flags: pa.Array) -> np.ndarray:
-    return flags.to_numpy(zero_copy_only=False)

@@ -4,17 +4,19 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from improbable.arrays.columns import bytes_of, coded, codes_of, offsets_of, parent_indices, strings_of
+from improbable.arrays.columns import bytes_of, coded, codes_of, mask_of, offsets_of, parent_indices, strings_of
 from improbable.phrases.prose import wraps
-from improbable.phrases.spellings import HYPHENS, Spellings, mask_of
+from improbable.phrases.spellings import HYPHENS, Spellings
+from improbable.text import rules
 from improbable.text.pieces import expand, split
-from improbable.text.tokeniser import APOSTROPHES, tokenise
+from improbable.text.rules import APOSTROPHES, IGNORED, LETTER, SEPARATOR, UNSPACED
 
-_BLANK, _MARK, _HYPHEN, _APOSTROPHE, _LETTER, _IDEOGRAPH = range(6)
-_ELIDED = (
-    r"(?i)^(?:[cdjlmnstv]|(?:jus|lors|puis|quoi)?qu|(?:a|da|de|ne|su|co|que|be)ll|un|quest|nessun|senz|anch|dov|com)"
-    r"['’ʼ][aeiouyhàâäæèéêëìîïòôöœùû]"
-)
+# French, Italian and Catalan words that lose their last vowel to the next word.
+ELISIONS: tuple[str, ...] = (*"cdjlmnstv", "qu", "jusqu", "lorsqu", "puisqu", "quoiqu", "all", "dall", "dell")
+ELISIONS += ("nell", "sull", "coll", "quell", "bell", "un", "quest", "nessun", "senz", "anch", "dov", "com")
+_ELIDED = rf"(?i)^(?:{'|'.join(ELISIONS)})['’ʼ][aeiouyhàâäæèéêëìîïòôöœùû]"
+# Further kinds of character, which matter to phrases and not to terms.
+_BLANK, _HYPHEN, _APOSTROPHE = range(UNSPACED + 1, UNSPACED + 4)
 _POSSESSIVE = r"(?i)['’ʼ]s$"
 _ADDRESS = r"\w@\w+\.|://|^www\."
 
@@ -54,24 +56,24 @@ def after(values: np.ndarray) -> np.ndarray:
 def _tokens_of(pieces: pa.Array) -> pa.ListArray:
     """Cut distinct pieces into words and runs of marks. A hyphen or an elision stays with the word before it."""
     data, bounds = bytes_of(pieces)
-    offsets = np.append(np.flatnonzero(data & 0xC0 != 0x80), len(data))
+    offsets, points = rules.character_offsets(data), rules.points_of(str(data.data, "utf-8"))
     firsts = np.searchsorted(offsets, bounds)
-    kinds = _kinds_of(np.frombuffer(str(data.data, "utf-8").encode("utf-32-le"), np.uint32))
-    is_first = np.zeros(len(kinds), bool)
+    is_first = np.zeros(len(points), bool)
     is_first[firsts[:-1]] = True
-    kinds[np.repeat(mask_of(pc.match_substring_regex(pieces, _ADDRESS)), np.diff(firsts))] = _MARK
+    kinds = rules.map_characters(_kind, points)
+    kinds[np.repeat(mask_of(pc.match_substring_regex(pieces, _ADDRESS)), np.diff(firsts))] = SEPARATOR
 
     # Hyphens and apostrophes belong to a word only between two of its letters.
-    is_letter = kinds == _LETTER
+    is_letter = kinds == LETTER
     is_inside = before(is_letter) & after(is_letter) & ~is_first & ~after(is_first)
     is_hyphen, is_apostrophe = is_inside & (kinds == _HYPHEN), is_inside & (kinds == _APOSTROPHE)
-    kinds[(kinds == _HYPHEN) | (kinds == _APOSTROPHE)] = _MARK
-    kinds[is_hyphen | is_apostrophe] = _LETTER
-    is_start = is_first | (kinds != before(kinds)) | (kinds == _IDEOGRAPH) | before(is_hyphen)
+    kinds[(kinds == _HYPHEN) | (kinds == _APOSTROPHE)] = SEPARATOR
+    kinds[is_hyphen | is_apostrophe] = LETTER
+    is_start = is_first | rules.opens_run(points, kinds) | before(is_hyphen)
     _cut_at_apostrophes(is_start, np.flatnonzero(is_apostrophe), data, offsets)
 
     starts = np.flatnonzero(is_start)
-    is_shown, is_word = kinds.take(starts) != _BLANK, kinds.take(starts) >= _LETTER
+    is_shown, is_word = kinds.take(starts) != _BLANK, np.isin(kinds.take(starts), (LETTER, UNSPACED))
     is_glued = after(is_word & ~is_first.take(starts))
     cut = strings_of(data, np.append(offsets.take(starts), len(data))).filter(is_shown)
     # Of marks, only the comma matters apart from the rest: it does not end a sentence.
@@ -83,31 +85,18 @@ def _tokens_of(pieces: pa.Array) -> pa.ListArray:
 def _cut_at_apostrophes(is_start: np.ndarray, apostrophes: np.ndarray, data: np.ndarray, offsets: np.ndarray) -> None:
     """Part l'|homme and Moore|'s, and leave O'Brien and don't whole."""
     starts = np.flatnonzero(is_start)
-    owners, first = np.unique(np.searchsorted(starts, apostrophes) - 1, return_index=True)
+    holders, first = np.unique(np.searchsorted(starts, apostrophes) - 1, return_index=True)
     ends = np.append(starts, len(is_start))
-    words = strings_of(data, offsets.take(ends)).take(owners)
+    words = strings_of(data, offsets.take(ends)).take(holders)
     is_start[apostrophes[first[mask_of(pc.match_substring_regex(words, _ELIDED))]] + 1] = True
-    is_start[ends[owners[mask_of(pc.match_substring_regex(words, _POSSESSIVE))] + 1] - 2] = True
+    is_start[ends[holders[mask_of(pc.match_substring_regex(words, _POSSESSIVE))] + 1] - 2] = True
 
 
-def _kinds_of(points: np.ndarray) -> np.ndarray:
-    """The tokeniser is the judge of each distinct character: it is asked what it makes of one between two letters."""
-    distinct = np.flatnonzero(np.bincount(points))
-    characters = list(map(chr, distinct))
-    probed = tokenise(pa.array([f"a{character}b" for character in characters], pa.string())).to_pylist()
-    kinds = np.zeros(distinct.max(initial=0) + 1, np.uint8)
-    kinds[distinct] = list(map(_kind, characters, probed))
-    return kinds.take(points)
-
-
-def _kind(character: str, probed: list[str]) -> int:
-    terms = sum(map(bool, probed))
+def _kind(character: str) -> int:
     if character in HYPHENS:
         return _HYPHEN
     if character in APOSTROPHES:
         return _APOSTROPHE
-    if character.isspace() and character not in "\n\r\u2028\u2029":
-        return _BLANK
-    if terms == 1:
-        return _LETTER
-    return _IDEOGRAPH if terms == 3 else _MARK
+    if character.isspace():
+        return SEPARATOR if character in "\n\r\u2028\u2029" else _BLANK
+    return LETTER if rules.kind_of(character) == IGNORED else rules.kind_of(character)

@@ -11,10 +11,10 @@ import pyarrow as pa
 from improbable.arrays.columns import batch_of, codes_of
 from improbable.arrays.sorting import alphabetical_ranks, descending, sort_order
 from improbable.query import super_sips
+from improbable.query.as_written import find_as_written
 from improbable.query.passages import with_passages
 from improbable.query.ranking import heaviest
 from improbable.query.texts import Texts
-from improbable.query.written import find_written
 from improbable.storage import row_writer
 from improbable.storage.schemas import columns
 
@@ -61,7 +61,7 @@ def best_terms(batch: pa.RecordBatch) -> pa.RecordBatch:
 
 
 def place_key_phrases(texts: Texts, phrases: pa.RecordBatch) -> pa.RecordBatch:
-    return with_passages(phrases, texts, *find_written(texts, phrases["row"].to_numpy(), phrases["phrase"]))
+    return with_passages(phrases, texts, *find_as_written(texts, phrases["row"].to_numpy(), phrases["phrase"]))
 
 
 def place_terms(texts: Texts, terms: pa.RecordBatch, stop_words: Sequence[str]) -> pa.RecordBatch:

@@ -5,7 +5,9 @@ from collections.abc import Sequence
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 
+from improbable.arrays.sorting import run_starts, sort_order
 from improbable.query.texts import NOT_FOUND, Texts
 
 # Offsets into `Texts.data`: the passage runs from `low` to `high`, and the phrase from `start` to `end`.
@@ -13,8 +15,11 @@ OFFSETS = ("low", "start", "end", "high")
 # Bits of the column `cuts`.
 CUT_BEFORE, CUT_AFTER = 1, 2
 
-_CONTEXT_BYTES = 90
+_CONTEXT_BYTES, _SEARCH_CONTEXT_BYTES = 90, 80
+_NEARBY_TERMS = 12
 _LONGEST_WORD = 24
+# A term, or the gap between two, can be any size. The limits are in characters and in bytes.
+_LONGEST_TERM, _LONGEST_HIGHLIGHT = 100, 1000
 _BLANKS, _EMPTY_LINE = re.compile(r"\s+"), re.compile(r"\n[^\n]*\n|\r[^\r]*\r")
 
 # Runs of text, each with whether it is highlighted. The only gaps are a blank, and a line feed between paragraphs.
@@ -25,33 +30,73 @@ def with_passages(
     batch: pa.RecordBatch, texts: Texts, starts: np.ndarray, ends: np.ndarray, context: int = _CONTEXT_BYTES
 ) -> pa.RecordBatch:
     """Add the offsets of each row's passage. It stays within the title or the text; a phrase not found gets none."""
-    rows, data = batch["row"].to_numpy(), np.frombuffer(texts.data, np.uint8)
+    rows, data = batch["row"].to_numpy(), texts.data
     lost, in_title = starts == NOT_FOUND, starts < texts.title_ends.take(rows)
     floors = np.where(in_title, texts.bounds.take(rows), texts.text_starts.take(rows))
     ceilings = np.where(in_title, texts.title_ends.take(rows), texts.bounds.take(rows + 1) - 1)
     starts, ends, ceilings = (np.where(lost, floors, each) for each in (starts, ends, ceilings))
+    too_long = np.flatnonzero(ends - starts > _LONGEST_HIGHLIGHT)
+    ends[too_long] = _widen(data, starts[too_long] + _LONGEST_HIGHLIGHT, ends[too_long], 1)
     lows = _widen(data, np.maximum(starts - context, floors), floors, -1)
     highs = _widen(data, np.minimum(ends + context, ceilings), ceilings, 1)
     cuts = CUT_BEFORE * (lows > floors) + CUT_AFTER * (highs < ceilings)
     for name, values in zip((*OFFSETS, "cuts"), (lows, starts, ends, np.maximum(highs, ends), cuts), strict=True):
         batch = batch.append_column(name, pa.array(values))
+    if "phrase" in batch.schema.names:
+        batch = batch.set_column(batch.schema.get_field_index("phrase"), "phrase", abridged(batch["phrase"]))
     return batch
+
+
+def abridged(phrases: pa.Array) -> pa.Array:
+    """With each overlong word cut short."""
+    is_long = pc.greater(pc.binary_length(phrases), _LONGEST_TERM)
+    cut = [
+        " ".join(word[:_LONGEST_TERM] + "…" * (len(word) > _LONGEST_TERM) for word in phrase.split(" "))
+        for phrase in phrases.filter(is_long).to_pylist()
+    ]
+    return pc.replace_with_mask(phrases, is_long, pa.array(cut, phrases.type)) if cut else phrases
+
+
+def best_passages(texts: Texts, terms: Sequence[str]) -> list[Passage]:
+    """For each document, the first place where most of the terms come together, in its text rather than its title."""
+    found = texts.find_all(np.repeat(np.arange(len(texts)), len(terms)), pa.array([*terms] * len(texts), pa.string()))
+    order = sort_order(found.firsts)
+    positions, (rows, numbers) = found.firsts.take(order), np.divmod(found.phrases.take(order), len(terms))
+    starts, ends = texts.bytes_at(rows, positions, positions)
+    reach = np.minimum(positions + _NEARBY_TERMS, texts.position_bounds.take(rows + 1))
+    together = np.zeros(len(positions), np.int64)
+    for own in (positions[numbers == number] for number in np.unique(numbers)):
+        together += np.searchsorted(own, reach) > np.searchsorted(own, positions)
+    order = np.lexsort((-together, starts < texts.title_ends.take(rows), rows))
+    best = order.take(run_starts(rows.take(order)))
+    chosen = with_passages(pa.record_batch({"row": rows[best]}), texts, starts[best], ends[best], _SEARCH_CONTEXT_BYTES)
+    passages: list[Passage] = [[] for _ in range(len(texts))]
+    for row in chosen.to_pylist():
+        near = (rows == row["row"]) & (starts >= row["low"]) & (starts < row["high"])
+        marks = list(zip(starts[near].tolist(), ends[near].tolist(), strict=True))
+        passages[row["row"]] = passage_of(texts, row, marks)
+    return passages
 
 
 def passage_of(texts: Texts, row: dict[str, int], marks: Sequence[tuple[int, int]] = ()) -> Passage:
     """One row's passage. `marks` are ascending spans to highlight, by default the row's own."""
+
+    def text(start: int, end: int) -> str:
+        return str(texts.data[start:end].data, "utf-8")
+
     passage, done = [("… " * bool(row["cuts"] & CUT_BEFORE), False)], row["low"]
     for start, end in marks or [(row["start"], row["end"])]:
+        end = row["end"] if start == row["start"] else end
         if done <= start < end <= row["high"]:
-            passage += [(texts.data[done:start].decode(), False), (texts.data[start:end].decode(), True)]
+            passage += [(text(done, start), False), (text(start, end), True)]
             done = end
-    passage.append((texts.data[done : row["high"]].decode().rstrip(), False))
+    passage.append((text(done, row["high"]).rstrip(), False))
     passage[1] = (passage[1][0].lstrip(), False)
     passage.append((" …" * bool(row["cuts"] & CUT_AFTER), False))
     return [
-        (_BLANKS.sub(lambda gap: "\n" if _EMPTY_LINE.search(gap[0]) else " ", text), marked)
-        for text, marked in passage
-        if text
+        (_BLANKS.sub(lambda gap: "\n" if _EMPTY_LINE.search(gap[0]) else " ", run), marked)
+        for run, marked in passage
+        if run
     ]
 
 

@@ -1,120 +1,130 @@
-"""A batch of prepared documents, in which phrases are found and their places in the original text told."""
+"""A batch of prepared documents, in which phrases are found and traced to the original text."""
 
-import unicodedata
-from collections.abc import Sequence
-from typing import Literal
+from collections.abc import Callable, Sequence
+from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from improbable.arrays.columns import bytes_of, codes_of, offsets_of, ranges
-from improbable.query.spans import term_spans
-from improbable.text.tokeniser import is_term
+from improbable.arrays.columns import bytes_of, codes_of, gather, mask_of, offsets_of, parent_indices, ranges
+from improbable.arrays.sorting import run_starts, sort_order
+from improbable.text.offsets import NOT_FOUND, TermOffsets
+from improbable.text.tokeniser import LINE_END, is_term
 
-NOT_FOUND = -1
 _AFTER_TITLE = "\n\n"
 
 
+class Occurrences(NamedTuple):
+    """For each: the number of its phrase, and the positions of its first and last term."""
+
+    phrases: np.ndarray
+    firsts: np.ndarray
+    lasts: np.ndarray
+
+
 class Texts:
-    """Titles and texts lie end to end in `data`. A `place` counts among the batch's terms and line ends."""
+    """Titles and texts lie end to end in `data`. A `position` counts among the batch's terms and line ends."""
 
     def __init__(self, documents: pa.RecordBatch) -> None:
-        self.codes, self.vocabulary = codes_of(documents["terms"])
-        self.place_bounds = offsets_of(documents["terms"]).astype(np.int64)
-        self._is_term = is_term(self.vocabulary)
-        self._line_ends = np.flatnonzero(~self._is_term.take(self.codes))
-        self._term_bounds = self._terms_before(self.place_bounds)
-        self.lengths = np.diff(self._term_bounds)
-        titles, texts = documents["title"].cast(pa.large_string()), documents["text"]
-        self._lay_out(titles, texts)
-        # Where characters compose, spans and terms agree only once the text is composed, which looks no different.
-        for form in ("NFC", "NFKC"):
-            differs = np.diff(self._span_bounds) != self.lengths
-            if differs.any():
-                titles, texts = _normalised(titles, differs, form), _normalised(texts, differs, form)
-                self._lay_out(titles, texts)
+        self._terms = documents["terms"]
+        self.codes, self.vocabulary = codes_of(self._terms)
+        self.position_bounds = offsets_of(self._terms).astype(np.int64)
+        self._line_ends = self._positions_of(np.flatnonzero(~is_term(self.vocabulary)))
+        self.lengths = np.diff(self.position_bounds - np.searchsorted(self._line_ends, self.position_bounds))
+
+        titles = documents["title"].cast(pa.large_string())
+        between, after, nothing = (pa.scalar(each, pa.large_string()) for each in (_AFTER_TITLE, "\n", ""))
+        self._joined = pc.binary_join_element_wise(titles, between, documents["text"], after, nothing)
+        self.data, self.bounds = bytes_of(self._joined)
+        self.title_ends = self.bounds[:-1] + np.diff(bytes_of(titles)[1])
+        self.text_starts = self.title_ends + len(_AFTER_TITLE)
 
     def __len__(self) -> int:
         return len(self.bounds) - 1
 
-    def find(
-        self, rows: np.ndarray, phrases: pa.Array, stop_words: Sequence[str] = ()
-    ) -> tuple[np.ndarray, np.ndarray]:
-        """The places of the first and last term of each phrase, where it first occurs in the document of its row.
+    def find_all(self, rows: np.ndarray, phrases: pa.Array, skipping: Sequence[str] = ()) -> Occurrences:
+        """Every occurrence of each phrase in the document of its row. A phrase's own come together, and in order.
 
-        A phrase is terms joined by blanks. It stays within a line, and may have stop words between its terms.
+        A phrase is terms joined by blanks. Only what `skipping` lists may lie between them: stop words, or LINE_END.
         """
-        codes, places = self.codes, None
-        if stop_words:
-            places = np.flatnonzero(~self._among(stop_words).take(codes))
-            codes = codes.take(places)
-        bounds = self.place_bounds if places is None else np.searchsorted(places, self.place_bounds)
         words = pc.split_pattern(phrases, " ")
+        lengths, word_starts = np.diff(offsets_of(words)), offsets_of(words)[:-1]
+        base = (len(self.vocabulary) + 1) | 1  # Odd, so that a node shows in the low bits of its edges.
         wanted = pc.index_in(words.flatten(), self.vocabulary).fill_null(len(self.vocabulary)).to_numpy()
-        firsts = _first_matches(codes, bounds, len(self.vocabulary) + 1, rows, wanted, offsets_of(words))
-        lasts = np.where(firsts == NOT_FOUND, NOT_FOUND, firsts + np.diff(offsets_of(words)) - 1)
-        if places is None:
-            return firsts, lasts
-        places = np.append(places, NOT_FOUND)
-        return places[firsts], places[lasts]
+        step_on = self._stepper(skipping)
 
-    def places_of(self, terms: Sequence[str]) -> np.ndarray:
-        return np.flatnonzero(self._among(terms).take(self.codes))
+        # Walk a trie of all the phrases, a word at a time, from every position at once. Its roots are the documents.
+        firsts = lasts = self._positions_of(wanted.take(word_starts))
+        nodes = parent_indices(np.searchsorted(firsts, self.position_bounds))
+        sought, goals, found = np.arange(len(rows)), rows, [np.empty((3, 0), np.int64)]
+        for depth in range(lengths.max(initial=0)):
+            goals, edges = codes_of(pa.array(goals.astype(np.int64) * base + wanted.take(word_starts[sought] + depth)))
+            alive, nodes = _look_up(nodes.astype(np.int64) * base + self.codes.take(lasts, mode="clip"), edges)
+            firsts, lasts, is_whole = firsts.take(alive), lasts.take(alive), lengths.take(sought) == depth + 1
+            if is_whole.any():
+                hits, counts = _members(nodes, goals[is_whole], len(edges))
+                found.append(np.stack([np.repeat(sought[is_whole], counts), firsts.take(hits), lasts.take(hits)]))
+            sought, goals, lasts = sought[~is_whole], goals[~is_whole], step_on(lasts)
+        every = Occurrences(*np.concatenate(found, axis=1))
+        within = every.lasts < self.position_bounds.take(rows.take(every.phrases) + 1)
+        return Occurrences(*(each[within] for each in every))
+
+    def find(self, rows: np.ndarray, phrases: pa.Array, skipping: Sequence[str] = ()) -> tuple[np.ndarray, np.ndarray]:
+        """The positions of the first and last term of each phrase where it first occurs, or NOT_FOUND."""
+        found = self.find_all(rows, phrases, skipping)
+        positions, earliest = np.full((2, len(rows)), NOT_FOUND), run_starts(found.phrases)
+        positions[:, found.phrases.take(earliest)] = found.firsts.take(earliest), found.lasts.take(earliest)
+        return positions[0], positions[1]
 
     def bytes_at(self, rows: np.ndarray, firsts: np.ndarray, lasts: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """Where in `data` the terms between these places start and end."""
-        starts, ends = np.full((2, len(rows)), NOT_FOUND)
-        found = firsts != NOT_FOUND
-        shift = (self._span_bounds - self._term_bounds).take(rows[found])
-        starts[found] = self._starts.take(self._terms_before(firsts[found]) + shift, mode="clip")
-        ends[found] = self._ends.take(self._terms_before(lasts[found]) + shift, mode="clip")
-        return starts, ends
+        """Where in `data` the terms between these positions start and end."""
+        return self._offsets.spans(rows, firsts, lasts)
 
     def spell(self, firsts: np.ndarray, lasts: np.ndarray) -> pa.Array:
-        """The terms between these places, joined by blanks."""
-        places, bounds = ranges(firsts, lasts + 1)
-        return pc.binary_join(pa.ListArray.from_arrays(bounds, self.vocabulary.take(self.codes.take(places))), " ")
+        """The terms between these positions, joined by blanks."""
+        positions, bounds = ranges(firsts, lasts + 1)
+        return pc.binary_join(pa.ListArray.from_arrays(bounds, self.vocabulary.take(self.codes.take(positions))), " ")
 
-    def _lay_out(self, titles: pa.Array, texts: pa.Array) -> None:
-        between, after, nothing = (pa.scalar(each, pa.large_string()) for each in (_AFTER_TITLE, "\n", ""))
-        data, self.bounds = bytes_of(pc.binary_join_element_wise(titles, between, texts, after, nothing))
-        self.data = data.tobytes()
-        self.title_ends = self.bounds[:-1] + np.diff(bytes_of(titles)[1])
-        self.text_starts = self.title_ends + len(_AFTER_TITLE)
-        self._starts, self._ends = term_spans(self.data)
-        self._span_bounds = np.searchsorted(self._starts, self.bounds)
+    @cached_property
+    def _offsets(self) -> TermOffsets:
+        return TermOffsets(self._joined, self._terms)
 
-    def _terms_before(self, places: np.ndarray) -> np.ndarray:
-        return places - np.searchsorted(self._line_ends, places)
+    def _positions_of(self, codes: np.ndarray) -> np.ndarray:
+        is_wanted = np.zeros(len(self.vocabulary) + 1, np.uint8)
+        is_wanted[codes] = True
+        return np.flatnonzero(gather(is_wanted, self.codes).view(bool))
 
-    def _among(self, terms: Sequence[str]) -> np.ndarray:
-        return pc.is_in(self.vocabulary, pa.array(terms, pa.string())).to_numpy(zero_copy_only=False)
+    def _stepper(self, skipping: Sequence[str]) -> Callable[[np.ndarray], np.ndarray]:
+        """From positions to those of the next terms that are not skipped."""
+        if not skipping:
+            return lambda positions: positions + 1
+        is_skipped = mask_of(pc.is_in(self.vocabulary, pa.array(skipping, pa.string())))
+        skipped = self._line_ends if [*skipping] == [LINE_END] else self._positions_of(np.flatnonzero(is_skipped))
+        run_lasts = skipped[np.diff(skipped, append=-1) != 1]
 
+        def step_on(positions: np.ndarray) -> np.ndarray:
+            nexts = positions + 1
+            blocked = is_skipped.take(self.codes.take(nexts, mode="clip")) & (nexts < len(self.codes))
+            nexts[blocked] = run_lasts.take(np.searchsorted(run_lasts, nexts[blocked])) + 1
+            return nexts
 
-def _first_matches(
-    codes: np.ndarray, bounds: np.ndarray, base: int, rows: np.ndarray, words: np.ndarray, word_bounds: np.ndarray
-) -> np.ndarray:
-    """Walk a trie of all the phrases, a word at a time, from every place at once. Its roots are the documents."""
-    found, lengths = np.full(len(rows), NOT_FOUND), np.diff(word_bounds)
-    opens = np.zeros(base, bool)
-    opens[words.take(word_bounds[:-1])] = True
-    places = np.flatnonzero(opens.take(codes))
-    nodes = np.repeat(np.arange(len(bounds) - 1), np.diff(np.searchsorted(places, bounds)))
-    phrases, goals = np.arange(len(rows)), rows
-    for depth in range(lengths.max(initial=0)):
-        goals, edges = codes_of(pa.array(goals.astype(np.int64) * base + words.take(word_bounds[phrases] + depth)))
-        steps = nodes.astype(np.int64) * base + codes.take(places + depth, mode="clip")
-        nodes = pc.index_in(steps, edges).fill_null(NOT_FOUND).to_numpy()
-        places, nodes = places[nodes != NOT_FOUND], nodes[nodes != NOT_FOUND]
-        earliest = np.full(len(edges), len(codes))
-        np.minimum.at(earliest, nodes, places)
-        is_whole = lengths.take(phrases) == depth + 1
-        found[phrases[is_whole]] = earliest.take(goals[is_whole])
-        phrases, goals = phrases[~is_whole], goals[~is_whole]
-    return np.where(found == len(codes), NOT_FOUND, found)
+        return step_on
 
 
-def _normalised(strings: pa.Array, chosen: np.ndarray, form: Literal["NFC", "NFKC"]) -> pa.Array:
-    changed = [unicodedata.normalize(form, each) for each in strings.filter(chosen).to_pylist()]
-    return pc.replace_with_mask(strings, chosen, pa.array(changed, strings.type))
+def _look_up(keys: np.ndarray, table: pa.Array) -> tuple[np.ndarray, np.ndarray]:
+    """Which keys are in the table, and where. Most are not, and their low bits tell so at a tenth of a hash's cost."""
+    low_bits = (16 << len(table).bit_length()) - 1
+    is_possible = np.zeros(low_bits + 1, bool)
+    is_possible[table.to_numpy() & low_bits] = True
+    likely = np.flatnonzero(is_possible.take(keys & low_bits))
+    indices = pc.index_in(keys.take(likely), table).fill_null(NOT_FOUND).to_numpy()
+    return likely[indices != NOT_FOUND], indices[indices != NOT_FOUND]
+
+
+def _members(groups: np.ndarray, wanted: np.ndarray, size: int) -> tuple[np.ndarray, np.ndarray]:
+    """The indices of each wanted group's members in turn, and how many each has."""
+    counts = np.bincount(groups, minlength=size)
+    stops = np.cumsum(counts).take(wanted)
+    return sort_order(groups).take(ranges(stops - counts.take(wanted), stops)[0]), counts.take(wanted)

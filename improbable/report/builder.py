@@ -17,8 +17,8 @@ from improbable.query.results import Results
 from improbable.query.selection import all_ids
 from improbable.query.texts import Texts
 from improbable.report import vocabulary
+from improbable.report.page_numbers import PageNumbers
 from improbable.report.pages import ByDocument, as_lists, catalogue_entries, write_pages
-from improbable.report.register import Register
 from improbable.report.scripts import write_script
 from improbable.runtime.parallel import in_threads
 from improbable.storage.parts import ARROW_SUFFIX, write_part
@@ -34,7 +34,7 @@ _LONGEST_NAME = 1000
 class Builder:
     def __init__(self, results: Results, receipts: dict[str, Receipt], most_documents: int) -> None:
         self._results, self._receipts = results, receipts
-        self._register = Register(all_ids(results, receipts["prepare_files"]), most_documents)
+        self._pages = PageNumbers(all_ids(results, receipts["prepare_files"]), most_documents)
 
     def build(self, corpus: str, site_folder: str, parts_folder: str) -> Outcome:
         for folder in (site_folder, parts_folder):
@@ -52,13 +52,13 @@ class Builder:
         for number, first in enumerate(firsts):
             write_script(site_folder, f"catalogue-{number}", catalogue[first : first + _ENTRIES_IN_A_FILE])
         write_script(site_folder, "corpus", overview | {"catalogueFiles": len(firsts)})
-        return Outcome(self._write_parts(parts_folder, terms, neighbours), {"pages": len(self._register)})
+        return Outcome(self._write_parts(parts_folder, terms, neighbours), {"pages": len(self._pages)})
 
     def _each_batch(self, stage: str, work: Callable[[pa.RecordBatch, np.ndarray], Any]) -> Iterator[Any]:
-        """Work on the rows of registered documents, given with their numbers."""
+        """Work on the rows of documents that get a page, given with their numbers."""
 
         def select_and_work(batch: pa.RecordBatch) -> list[Any]:
-            batch, numbers = self._register.select(batch)
+            batch, numbers = self._pages.select(batch)
             return [work(batch, numbers)] if len(batch) else []
 
         batches = coalesce(self._results.batches(self._receipts[stage]), _SMALLEST_BATCH)
@@ -68,7 +68,7 @@ class Builder:
         return Sieve(page.RANKED, page.best_ranked).result(self._each_batch(stage, page.ranked_rows))
 
     def _weigh(self) -> tuple[pa.RecordBatch, similarity.Vectors]:
-        terms, vectors = Sieve(page.TERMS, page.best_terms), similarity.Vectors(len(self._register))
+        terms, vectors = Sieve(page.TERMS, page.best_terms), similarity.Vectors(len(self._pages))
         for best, digest in self._each_batch("tf_idf", lambda *rows: (page.term_rows(*rows), vectors.digest(*rows))):
             terms.add(best)
             vectors.add(*digest)
@@ -76,7 +76,7 @@ class Builder:
 
     def _write_pages(self, folder: str, *found: pa.RecordBatch) -> pa.RecordBatch:
         """Returns the catalogue."""
-        key_phrases, trigrams, terms = (ByDocument(rows, len(self._register)) for rows in found)
+        key_phrases, trigrams, terms = (ByDocument(rows, len(self._pages)) for rows in found)
         stop_words = self._receipts["tf_idf"].settings["stop_words"]
 
         def write(documents: pa.RecordBatch, numbers: np.ndarray) -> pa.RecordBatch:
@@ -103,7 +103,7 @@ class Builder:
             "built": datetime.now(UTC).isoformat(timespec="seconds"),
             "documents": prepared.counts["documents"],
             "files": prepared.counts["files"],
-            "pages": len(self._register),
+            "pages": len(self._pages),
             "skipped": log.skipped,
             "problems": [problem[:_LONGEST_NAME] for problem in log.problems(_MOST_SKIPPED)],
             "weighing": {name: weighing[name] for name in ("tf", "idf", "norm")},
@@ -112,7 +112,7 @@ class Builder:
 
     def _write_parts(self, folder: str, terms: pa.RecordBatch, neighbours: pa.RecordBatch) -> list[str]:
         """What took a pass over all of tf_idf is kept for `improbable show`."""
-        ids = self._register.ids
+        ids = self._pages.ids
         term, doc = terms["phrase"].dictionary_encode(), pa.DictionaryArray.from_arrays(terms["row"], ids)
         parts = {
             f"{folder}/terms{ARROW_SUFFIX}": batch_of(TF_IDF, term, doc, terms["tf"], terms["df"], terms["score"]),

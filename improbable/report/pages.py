@@ -6,7 +6,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from improbable.arrays.columns import parent_indices, ranges
+from improbable.arrays.columns import parent_indices, ranges, slices_of
 from improbable.arrays.sorting import run_starts
 from improbable.query.passages import OFFSETS
 from improbable.query.texts import Texts
@@ -73,12 +73,8 @@ def _excerpts(texts: Texts, sections: Sections) -> tuple[pa.Array, Sections]:
     runs = run_starts(np.cumsum(lows > np.append(-1, highs[:-1])))
     starts, stops = lows.take(runs), highs.take(np.append(runs[1:], len(lows)) - 1)
     kept_before = np.append(0, np.cumsum(stops - starts))
-    edges = np.stack([starts, stops], axis=1).ravel()
-    stretches = pa.Array.from_buffers(
-        pa.large_string(), len(edges) - 1, [None, *map(pa.py_buffer, (edges, texts.data))]
-    )
     first_runs = np.searchsorted(starts, texts.bounds)
-    by_document = pa.ListArray.from_arrays(first_runs, stretches.take(np.arange(0, len(edges), 2)))
+    by_document = pa.ListArray.from_arrays(first_runs, slices_of(texts.data, starts, stops))
 
     def rebased(rows: pa.RecordBatch) -> pa.RecordBatch:
         run = np.searchsorted(starts, rows["low"].to_numpy(), "right") - 1

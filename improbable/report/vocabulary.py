@@ -1,4 +1,4 @@
-"""The article's histogram: how many terms occur once, twice and so on, and the rank-frequency curve that follows."""
+"""The frequency of frequencies: how many terms occur once, twice and so on, and the rank-frequency (Zipf) curve."""
 
 from collections.abc import Iterable
 from typing import Any
@@ -10,6 +10,7 @@ import pyarrow.compute as pc
 from improbable.arrays.columns import batch_of
 from improbable.arrays.hashing import hash_strings
 from improbable.arrays.sorting import first_of_run, run_starts, sort_order
+from improbable.query.passages import abridged
 from improbable.query.ranking import Sieve
 from improbable.storage.schemas import columns
 
@@ -30,7 +31,7 @@ def describe(frequencies: Iterable[pa.RecordBatch]) -> dict[str, Any]:
     last_ranks = np.cumsum(terms)
 
     def examples(level: int) -> list[str]:
-        return sorted(samples["example"][starts[level] : starts[level] + min(terms[level], _EXAMPLES)].to_pylist())
+        return sorted(abridged(samples["example"].slice(starts[level], min(terms[level], _EXAMPLES))).to_pylist())
 
     ranks = np.unique(np.geomspace(1, last_ranks[-1], _CURVE_POINTS).round()) if len(counts) else np.empty(0)
     return {

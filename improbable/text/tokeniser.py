@@ -1,8 +1,6 @@
 """Text to terms. The Unicode rules run once on each distinct piece of a batch, not on every word of its text."""
 
 import re
-import unicodedata
-from functools import cache, partial
 from itertools import pairwise
 
 import numpy as np
@@ -11,28 +9,15 @@ import pyarrow.compute as pc
 
 from improbable.arrays.columns import bytes_of, coded, codes_of, offsets_of
 from improbable.runtime.parallel import in_threads
-from improbable.text.pieces import expand, split, split_bare
+from improbable.text import rules
+from improbable.text.pieces import expand, split_bare
 
+# Among a text's terms, this stands wherever one or more lines end.
+LINE_END = ""
 # A huge document is tokenised a block at a time, and a block is scanned in steps that fit the processor's cache.
 BLOCK_BYTES, STEP_BYTES = 16 << 20, 256 << 10
 
 _BLANK_BYTE = re.compile(rb"[\0- ]")
-APOSTROPHES = "'’ʼ"
-_HAN_OR_HIRAGANA = ("CJK UNIFIED IDEOGRAPH", "CJK COMPATIBILITY IDEOGRAPH", "HIRAGANA ", "HENTAIGANA ", "HANGZHOU ")
-_OTHER_HAN = "々〇〻\U00016fe3\U00016ff0\U00016ff1"
-
-
-@cache
-def _rule(code: int) -> str:
-    """What becomes of a normalised character."""
-    character = chr(code)
-    category = unicodedata.category(character)
-    if character in APOSTROPHES or (category == "Cf" and character != "\u200b"):
-        return ""
-    if category[0] not in "LMN":
-        return character if character in "\n\0" else " "
-    is_term_alone = character in _OTHER_HAN or unicodedata.name(character, "").startswith(_HAN_OR_HIRAGANA)
-    return f" {character} " if is_term_alone else character
 
 
 def _folding(kept: str) -> bytes:
@@ -52,7 +37,7 @@ _MAY_SEE_NEIGHBOURS = b"\xcc\xce\xcf\xf0"
 
 
 def tokenise(texts: pa.Array, threads: int = 1) -> pa.ListArray:
-    """Each text's terms, with the empty string wherever one or more lines end."""
+    """Each text's terms and line ends."""
     data, bounds = bytes_of(texts)
 
     def tokenise_block(block: tuple[int, int]) -> pa.ListArray:
@@ -71,7 +56,7 @@ def tokenise(texts: pa.Array, threads: int = 1) -> pa.ListArray:
 
 
 def is_term(vocabulary: pa.Array) -> np.ndarray:
-    """False for the mark of a line's end."""
+    """False for LINE_END."""
     return np.diff(bytes_of(vocabulary)[1]) > 0
 
 
@@ -90,9 +75,8 @@ def unwrap(texts: pa.Array) -> pa.Array:
 
 def _terms_of_pieces(pieces: pa.Array) -> pa.ListArray:
     """Most pieces are terms as they stand, and only the rest go through the rules."""
-    is_plain = is_term(pieces) & ~is_term(pc.utf8_ltrim(pieces, _plain_characters()))
-    plain = pieces.filter(is_plain)
-    others = _apply_rules(pieces.filter(~is_plain))
+    is_plain = is_term(pieces) & ~is_term(pc.utf8_ltrim(pieces, rules.plain_characters()))
+    plain, others = pieces.filter(is_plain), rules.terms_of(pieces.filter(~is_plain))
     codes, found = codes_of(others)
     # A term that the rules gave may be among the plain ones already.
     twins = pc.index_in(plain, found).fill_null(len(found)).to_numpy()
@@ -102,30 +86,12 @@ def _terms_of_pieces(pieces: pa.Array) -> pa.ListArray:
     places[np.flatnonzero(is_new)] = len(plain) + np.arange(is_new.sum())
     terms = coded(np.append(np.arange(len(plain)), places.take(codes)), pa.concat_arrays([plain, found.filter(is_new)]))
     lists = pa.ListArray.from_arrays(np.append(np.arange(len(plain)), len(plain) + offsets_of(others)), terms)
-    return lists.take(_places_after_parting(is_plain))
+    return lists.take(_partitioned_order(is_plain))
 
 
-def _apply_rules(pieces: pa.Array) -> pa.ListArray:
-    joined = str(bytes_of(pc.binary_join_element_wise(pieces, "", "\0"))[0].data, "utf-8")
-    normalised = "\0".join(map(partial(unicodedata.normalize, "NFKC"), joined.split("\0")))
-    codes, characters = codes_of(pa.array(np.frombuffer(normalised.lower().encode("utf-32-le"), "<u4")))
-    data, _ = bytes_of(pa.array(map(_rule, characters.to_pylist()), pa.large_string()).take(codes))
-    words = split(data, np.append(0, np.flatnonzero(data == 0) + 1))
-    codes, spellings = codes_of(words)
-    term_codes, vocabulary = codes_of(pc.ascii_rtrim(spellings, " \n\0"))
-    return pa.ListArray.from_arrays(words.offsets, coded(term_codes.take(codes), vocabulary))
-
-
-def _places_after_parting(goes_first: np.ndarray) -> np.ndarray:
+def _partitioned_order(goes_first: np.ndarray) -> np.ndarray:
     firsts_so_far = np.cumsum(goes_first)
     return np.where(goes_first, firsts_so_far - 1, goes_first.sum() + np.arange(len(goes_first)) - firsts_so_far)
-
-
-@cache
-def _plain_characters() -> str:
-    """The letters and digits of the alphabets up to Arabic that no rule changes, whatever stands beside them."""
-    letters = (each for each in map(chr, range(0x800)) if each.isalnum() and each not in APOSTROPHES)
-    return "".join(each for each in letters if unicodedata.normalize("NFKC", each).lower() == each)
 
 
 def _fold(data: np.ndarray) -> bytearray:

@@ -6,11 +6,11 @@ from argparse import Namespace
 import numpy as np
 import pyarrow as pa
 
-from improbable.arrays.columns import batch_of, codes_of, parent_indices_at
-from improbable.arrays.sorting import alphabetical_ranks, run_starts
+from improbable.arrays.columns import batch_of, codes_of
+from improbable.arrays.sorting import alphabetical_ranks
 from improbable.cli import terminal
 from improbable.cli.settings import chosen_flags
-from improbable.query.passages import Passage, passage_of, with_passages
+from improbable.query.passages import Passage, best_passages
 from improbable.query.results import Results
 from improbable.query.selection import documents, select
 from improbable.query.texts import Texts
@@ -25,8 +25,6 @@ HITS = columns(doc=pa.string(), score=pa.float64())
 
 _ROWS_IN_A_TABLE = 10
 _PASSAGES_AT_ONCE = 50
-_CONTEXT_BYTES = 80
-_NEARBY_TERMS = 12
 
 
 def run(arguments: Namespace) -> None:
@@ -67,7 +65,7 @@ def _print_hits(results: Results, receipt: Receipt, hits: pa.RecordBatch, before
     passages: dict[str, Passage] = {}
     for batch in documents(results, results.receipt("prepare_files", receipt), docs):
         titles |= dict(zip(batch["doc"].to_pylist(), batch["title"].to_pylist(), strict=True))
-        passages |= _passages(batch, terms)
+        passages |= dict(zip(batch["doc"].to_pylist(), best_passages(Texts(batch), terms), strict=True))
     rows = [
         (f"{place:2}", f"{score:.4f}", doc, " ".join(titles[doc].split())[:80])
         for place, (doc, score) in enumerate(zip(docs, scores, strict=True), start=before + 1)
@@ -75,28 +73,6 @@ def _print_hits(results: Results, receipt: Receipt, hits: pa.RecordBatch, before
     lines = terminal.table(rows, ">><<", (terminal.FAINT, "", terminal.BOLD, ""))
     for doc, line in zip(docs, lines, strict=True):
         print(line, *terminal.wrapped(passages[doc], 4), "", sep="\n")
-
-
-def _passages(batch: pa.RecordBatch, terms: list[str]) -> dict[str, Passage]:
-    """For each document, the first place where most of the words come together, in its text rather than its title."""
-    texts = Texts(batch)
-    places = texts.places_of(terms)
-    rows, codes = parent_indices_at(texts.place_bounds, places), texts.codes.take(places)
-    starts, ends = texts.bytes_at(rows, places, places)
-    reach = np.minimum(places + _NEARBY_TERMS, texts.place_bounds.take(rows + 1))
-    together = np.zeros(len(places), np.int64)
-    for code in np.unique(codes):
-        own = places[codes == code]
-        together += np.searchsorted(own, reach) > np.searchsorted(own, places)
-    order = np.lexsort((-together, starts < texts.title_ends.take(rows), rows))
-    best = order.take(run_starts(rows.take(order)))
-    found = with_passages(pa.record_batch({"row": rows[best]}), texts, starts[best], ends[best], _CONTEXT_BYTES)
-    passages = {}
-    for row in found.to_pylist():
-        near = slice(*np.searchsorted(starts, [row["low"], row["high"]]))
-        marks = list(zip(starts[near].tolist(), ends[near].tolist(), strict=True))
-        passages[batch["doc"][row["row"]].as_py()] = passage_of(texts, row, marks)
-    return passages
 
 
 def _footnotes(shown: int, found: int, absent: list[str], receipt: Receipt) -> list[str]:

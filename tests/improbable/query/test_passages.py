@@ -9,18 +9,24 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from improbable.query import page, spans
+from improbable.arrays.columns import slices_of
+from improbable.query import page
 from improbable.query.passages import passage_of
 from improbable.query.texts import Texts
+from improbable.text import offsets, tokeniser
 from improbable.text.tokeniser import terms_in
 from jobs.prepare_files import add_terms
 
 
-def texts_of(*bodies, title="", span="line"):
+def prepared(*bodies, title="", span="line"):
     count = len(bodies)
     columns = {"doc": list(map(str, range(count))), "title": [title] * count, "metadata": [""] * count}
     columns |= {"file": [""] * count, "record": [0] * count, "text": pa.array(bodies, pa.large_string())}
-    return Texts(add_terms(pa.table(columns), span, 1))
+    return add_terms(pa.table(columns), span, 1)
+
+
+def texts_of(*bodies, **options):
+    return Texts(prepared(*bodies, **options))
 
 
 def rows_of(phrases, rows=None):
@@ -46,7 +52,7 @@ def shown(texts, placed):
         ("add ½ cup of İzmir figs", "cup of i̇zmir", "add ½ [cup of İzmir] figs"),
         ("add ½ cup", "2 cup", "add [½ cup]"),
         ("ΟΔΟΣ. हिन्दी 😀 Ba\u0308ume", "हिन्दी bäume", "ΟΔΟΣ. [हिन्दी 😀 Ba\u0308ume]"),
-        (unicodedata.normalize("NFD", "がぎ、ぐ cat！"), "ぐ cat", "がぎ、[ぐ cat]！"),
+        (unicodedata.normalize("NFD", "がぎ、ぐ cat！"), "ぐ cat", unicodedata.normalize("NFD", "がぎ、[ぐ cat]！")),
         ("red\nfox, then the Red Fox", "red fox", "red fox, then the [Red Fox]"),
         ("scatter the cat", "cat", "scatter the [cat]"),
         ("no such thing", "such luck", ""),
@@ -59,10 +65,36 @@ def test_a_phrase_is_shown_as_it_was_written(text, phrase, expected):
 
 @pytest.mark.parametrize("block_bytes", [8, 13, 30, 1000])
 def test_terms_are_placed_alike_wherever_the_text_is_cut(block_bytes, monkeypatch):
-    monkeypatch.setattr(spans, "BLOCK_BYTES", block_bytes)
-    text = "’Tis мой дом’ ’on the Bäume’s\nside, 北京 д’Арк dogs’ ".encode() * 5 + b"\n"
-    found = [text[start:end].decode() for start, end in zip(*spans.term_spans(text), strict=True)]
-    assert found == re.findall(r"[北京]|\w+(?:’\w+)*", text.decode())
+    monkeypatch.setattr(offsets, "BLOCK_BYTES", block_bytes)
+    text = "’Tis мой дом’ ’on the Bäume’s\nside, 北京 д’Арк dogs’ " * 5
+    texts = texts_of(text)
+    positions = np.flatnonzero(tokeniser.is_term(texts.vocabulary).take(texts.codes))
+    found = slices_of(texts.data, *texts.bytes_at(np.zeros(len(positions), int), positions, positions))
+    assert found.to_pylist() == re.findall(r"[北京]|\w+(?:’\w+)*", text)
+
+
+def test_terms_that_other_rules_made_get_no_passage_rather_than_a_wrong_one():
+    documents = prepared("one two three", "four five")
+    texts = Texts(
+        documents.set_column(
+            documents.schema.names.index("text"), "text", pa.array(["on two three", "four five"], pa.large_string())
+        )
+    )
+    assert shown(texts, page.place_terms(texts, rows_of(["two", "five"], [0, 1]), []))[1] == "four [five]"
+    assert "[" not in shown(texts, page.place_terms(texts, rows_of(["two"]), []))[0]
+
+
+@given(
+    st.lists(st.text("ab \n", max_size=30), min_size=1, max_size=3),
+    st.lists(st.lists(st.sampled_from(["a", "b", "ab"]), min_size=1, max_size=3), max_size=4),
+)
+def test_all_occurrences_across_line_ends_equal_a_plain_count(bodies, phrases):
+    asked = [(row, phrase) for row in range(len(bodies)) for phrase in phrases]
+    rows, joined = np.array([row for row, _ in asked], int), pa.array([" ".join(each) for _, each in asked], "string")
+    found = texts_of(*bodies).find_all(rows, joined, [tokeniser.LINE_END])
+    assert np.bincount(found.phrases, minlength=len(asked)).tolist() == [
+        sum(bodies[row].split()[at : at + len(phrase)] == phrase for at in range(30)) for row, phrase in asked
+    ]
 
 
 def test_a_passage_keeps_to_the_title_or_the_text():
@@ -88,7 +120,6 @@ def test_a_long_text_is_cut_between_words_or_characters(filler):
     assert passage.replace(filler.strip(), " ").split() == ["…", "[needle]", "…"]
 
 
-@pytest.mark.parametrize("padding", [0, 100_000], ids=["lines joined in bulk", "sought singly"])
 @pytest.mark.parametrize(
     ("text", "phrase", "expected"),
     [
@@ -103,8 +134,8 @@ def test_a_long_text_is_cut_between_words_or_characters(filler):
         ("我们在北京工作", "北京", "我们在[北京]工作"),
     ],
 )
-def test_a_key_phrase_is_found_by_its_spelling(text, phrase, expected, padding):
-    texts = texts_of(f"{phrase}  \n \n" + "." * padding, text)
+def test_a_key_phrase_is_found_by_its_spelling(text, phrase, expected):
+    texts = texts_of(f"{phrase}  \n \n", text)
     assert shown(texts, page.place_key_phrases(texts, rows_of([phrase], [1]))) == [expected]
 
 
@@ -135,5 +166,5 @@ def test_every_term_lies_in_the_bytes_given_for_it(bodies):
             assert texts.bounds[row] <= start < end < texts.bounds[row + 1]
             # Whether a sigma is final depends on what surrounds it.
             assert term.replace("ς", "σ") in [
-                each.replace("ς", "σ") for each in terms_in(texts.data[start:end].decode())
+                each.replace("ς", "σ") for each in terms_in(texts.data[start:end].tobytes().decode())
             ]

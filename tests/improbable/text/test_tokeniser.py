@@ -1,6 +1,9 @@
+import re
 import sys
 import unicodedata
+from itertools import accumulate
 
+import numpy as np
 import pyarrow as pa
 import pytest
 import reference
@@ -8,6 +11,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from improbable.text import tokeniser
+from improbable.text.offsets import TermOffsets
 from improbable.text.tokeniser import terms_in, tokenise
 
 ASCII_MARKS = ".:^`'<=>-_"
@@ -59,6 +63,27 @@ def test_every_assigned_character():
     ]
     texts = [f"a{character}b" for character in characters]
     assert lines(texts) == list(map(reference.lines_of, texts))
+
+
+@pytest.mark.parametrize("form", ["NFC", "NFD"])
+def test_a_term_is_traced_to_its_bytes_after_any_character(form):
+    characters = [chr(code) for code in range(0x20000) if unicodedata.category(chr(code)) not in ("Cn", "Cs", "Co")]
+    texts = pa.array([unicodedata.normalize(form, f"a{character} z") for character in characters])
+    terms = tokenise(texts)
+    lasts = terms.offsets.to_numpy()[1:] - 1
+    starts, ends = TermOffsets(texts, terms).spans(np.arange(len(texts)), lasts, lasts)
+    assert (starts + 1 == ends).all()
+    assert ends.tolist() == list(accumulate(len(each.encode()) for each in texts.to_pylist()))
+
+
+@pytest.mark.parametrize("pair", ["\u0316\u0301", "\u0f73\u0f71", "\uff9e\u0301"])
+def test_stacked_marks_are_normalised_in_short_runs(pair, monkeypatch):
+    """Python sorts a run of marks in quadratic time."""
+    normalize, seen = unicodedata.normalize, []
+    monkeypatch.setattr(unicodedata, "normalize", lambda form, text: seen.append(text) or normalize(form, text))
+    first, last = terms_in("x" + pair * 1000 + " end")
+    assert (sorted(first), last) == (sorted(normalize("NFKC", "x" + pair * 1000)), "end")
+    assert max(len(run) for text in seen for run in re.findall(f"[{pair}]*", text)) == 30
 
 
 def test_a_large_text_is_cut_into_blocks_between_terms(monkeypatch):

@@ -14,7 +14,7 @@ from improbable.storage.schemas import DOCUMENT_IDS
 _DIGITS = 12
 
 
-class Register:
+class PageNumbers:
     def __init__(self, ids: Iterable[pa.Array], most: int) -> None:
         sieve = Sieve(DOCUMENT_IDS, lambda batch: _in_natural_order(batch)[: most or None])
         self.ids = sieve.result(pa.record_batch([each], schema=DOCUMENT_IDS) for each in ids)["doc"]
@@ -27,14 +27,14 @@ class Register:
         return len(self.ids)
 
     def select(self, batch: pa.RecordBatch) -> tuple[pa.RecordBatch, np.ndarray]:
-        """The rows of registered documents, and each one's number."""
+        """The rows of documents that get a page, and each one's number."""
         codes, names = codes_of(batch["doc"])
         numbers = self._numbers(names).take(codes)
         known = numbers >= 0
         return (batch, numbers) if known.all() else (batch.filter(known), numbers[known])
 
     def _numbers(self, names: pa.Array) -> np.ndarray:
-        # `index_in` hashes the whole register anew for every batch.
+        # `index_in` hashes all the ids anew for every batch.
         if self._hashes_collide:
             return pc.index_in(names, self.ids).fill_null(-1).to_numpy()
         numbers = self._by_hash.take(np.searchsorted(self._hashes, hash_strings(names)), mode="clip")

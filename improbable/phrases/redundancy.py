@@ -1,4 +1,4 @@
-"""Keeping a document's list from saying one thing many times."""
+"""Dropping redundant key phrases, so that a document's list does not say one thing many times."""
 
 import numpy as np
 import pyarrow as pa
@@ -11,7 +11,7 @@ from improbable.arrays.sorting import first_of_run, run_starts, sort_order
 VARIATIONS = 4
 
 
-def repeats(docs: np.ndarray, keys: pa.DictionaryArray, is_name: np.ndarray, in_book: np.ndarray) -> np.ndarray:
+def is_redundant(docs: np.ndarray, keys: pa.DictionaryArray, is_name: np.ndarray, in_book: np.ndarray) -> np.ndarray:
     """Of rows in rank order, those that add little to the rows above them."""
     rows, stems = _stems_of(docs, keys)
     leaders = first_of_run(docs.take(rows), stems)

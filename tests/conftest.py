@@ -5,7 +5,8 @@ import signal
 import subprocess
 
 import pytest
-from harness import LAUNCHER, LOCAL_SCHEDULING, Project, unavailable
+from both_engines import BothEngines, write_corpus
+from harness import LAUNCHER, LOCAL_SCHEDULING, Project, hdfs_folder, unavailable
 from hypothesis import HealthCheck, settings
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, suppress_health_check=HealthCheck)
@@ -44,6 +45,18 @@ def cluster(tmp_path_factory):
         yield dict(line.split("=", 1) for line in exported.stdout.split("\0") if line)
     finally:
         subprocess.run([LAUNCHER, "stop"], env=env, check=True)
+
+
+@pytest.fixture(scope="session")
+def hadoop_run(cluster, tmp_path_factory):
+    """`Everything` on one corpus, on each engine. Tests share it, so they only read it."""
+    folder = tmp_path_factory.mktemp("both")
+    corpus = write_corpus(folder / "corpus")
+    on_hadoop = Project(folder / "hadoop", hdfs_folder(), dict(cluster), corpus=corpus)
+    both = BothEngines(on_hadoop, Project(folder / "embedded", corpus=corpus))
+    for project in both:
+        project.run("Everything", "--workers", 2)
+    return both
 
 
 @pytest.fixture(scope="session")

@@ -4,7 +4,7 @@ import re
 import runpy
 
 import pytest
-from harness import Project, hdfs_folder, shared
+from harness import Project, shared
 
 TEXTS = {
     "kitchen.txt": "The copper kettle is hot. She had two copper\nkettles, and a copper kettle for Irene Adler.",
@@ -58,10 +58,3 @@ def test_a_rerun_after_a_new_file_equals_a_fresh_run(project):
     fresh = Project(project.folder, "fresh")
     fresh.run("KeyPhrases", "--term-table-size", 1)
     assert project.table("key_phrases") == fresh.table("key_phrases") != []
-
-
-def test_hadoop_gives_the_same_rows(project, cluster, tmp_path):
-    project.write(TEXTS).run("KeyPhrases")
-    on_hadoop = Project(tmp_path, hdfs_folder(), dict(cluster))
-    on_hadoop.run("KeyPhrases", "--engine", "hadoop")
-    assert on_hadoop.table("key_phrases") == project.table("key_phrases") != []

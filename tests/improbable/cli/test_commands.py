@@ -6,14 +6,12 @@ import json
 import math
 import os
 import pty
-import random
 import re
 import subprocess
-from itertools import product
 
 import pyarrow as pa
 import pytest
-from harness import BIN, WALKTHROUGH, Project, hdfs_folder, read_terminal, shared, write_avro
+from harness import BIN, WALKTHROUGH, Project, read_terminal, shared, write_avro
 
 from improbable.storage import formats
 
@@ -244,33 +242,3 @@ def test_a_closed_pipe_ends_it_quietly(small, command):
     done = subprocess.run([BIN / "improbable", *command], cwd=small.folder, stdout=writer, stderr=subprocess.PIPE)
     os.close(writer)
     assert (done.returncode, done.stderr) == (0, b"")
-
-
-def test_hadoops_results_read_the_same(cluster, tmp_path):
-    local = small_corpus(Project(tmp_path))
-    project = Project(tmp_path, hdfs_folder(), dict(cluster))
-    # Enough for every part to be bisected.
-    chance, words = random.Random(0), ["".join(each) for each in product("bdgkz", "aeiou", "lmnrs", "aéo", "pt")]
-    write_avro(local.corpus / "more.avro", {f"{n}é": " ".join(chance.choices(words, k=30)) for n in range(600)})
-
-    def check(*commands):
-        for command in commands:
-            assert on_terminal(project, *command) == on_terminal(local, *command)
-
-    for each in (local, project):
-        each.run("Everything", "--reducers", 2)
-    phrase = rows(local, "show", "77é")[0]["phrase"]
-    commands = [("show", doc) for doc in ("bees", ODD_ID, "empty", "0é", "77é", "599é")]
-    commands += [("search", "honey", "qqqq", *words[::100]), ("explain", "77é", phrase)]
-    check(*commands, ("explain", "bees", "the honey bees"))
-    assert "Did you mean 'bees'" in project.improbable("show", "beez", status=3).stderr
-
-    subprocess.run(["hadoop", "fs", "-get", f"{project.output}/report", tmp_path], env=project.env, check=True)
-    (fetched,), (built,) = tmp_path.glob("report/data-*"), tmp_path.glob("output/report/data-*")
-    assert fetched.name in (tmp_path / "report" / "index.html").read_text()
-    for name in ("catalogue-0.js", *(path.name for path in built.glob("pages-*"))):
-        assert (fetched / name).read_bytes() == (built / name).read_bytes()
-
-    for each in (local, project):
-        each.run("TfIdf", "--norm", "l2")
-    check(*commands[1:2], *commands[-3:])

@@ -6,9 +6,9 @@ from collections import Counter
 import fastavro
 import pytest
 import reference
+from both_engines import AWKWARD_IDS
 from harness import WALKTHROUGH, WALKTHROUGH_COUNTS, Project, hdfs_folder, shared, write_avro
 
-AWKWARD_IDS = ["tab\there", "cr\rhere", "lf\nhere", "zażółć 漢字", "\ufeffbom", "back\\tslash", " ", "=1+1"]
 RANK_ONE = {
     "7hmvg10": (5, {"gregg mccormick munger", "rathburn snyder erie"}),
     "7stir10": (4, {"browns elite tonsorial", "peerless cocktails levys"}),
@@ -58,41 +58,53 @@ def test_the_walkthrough_stage_by_stage(on_engine):
     ]
 
 
-def test_the_eight_books_with_three_reducers_and_a_small_term_table(on_engine):
-    on_engine.corpus = shared("data/eight-texts")
-    on_engine.run("LeastFrequentTrigrams", "--reducers", 3, "--term-table-size", 2000, "--shard-size", 1_500_000)
+def test_the_eight_books_with_a_small_term_table(project):
+    project.corpus = shared("data/eight-texts")
+    project.run("LeastFrequentTrigrams", "--term-table-size", 2000, "--shard-size", 1_500_000)
 
-    counts = dict(on_engine.table("term_frequencies"))
+    counts = dict(project.table("term_frequencies"))
     assert (counts["the"], counts["and"]) == (20_912, 11_462)
-    rows = on_engine.table("least_frequent_trigrams")
+    rows = project.table("least_frequent_trigrams")
     for book, (count, some) in RANK_ONE.items():
         first = {trigram for doc, rank, _, trigram in rows if (doc, rank) == (book, 1)}
         assert len(first) == count
         assert some <= first
     texts = {
-        book: gzip.decompress((on_engine.corpus / f"{book}.txt.gz").read_bytes()).decode("latin-1") for book in RANK_ONE
+        book: gzip.decompress((project.corpus / f"{book}.txt.gz").read_bytes()).decode("latin-1") for book in RANK_ONE
     }
     reference.assert_same_rows(rows, reference.least_frequent_trigrams(texts, 10))
 
 
-def test_news_with_awkward_ids_equals_the_embedded_engine_and_the_reference(on_engine, tmp_path):
+def news_with_awkward_ids(project):
     news = shared("data/reuters.avro")
     texts = {doc: f"Zebra {number} quota talks in the Gulf" for number, doc in enumerate(AWKWARD_IDS)} | {"empty": ""}
-    write_avro(on_engine.write({"reuters.avro": news.read_bytes()}).corpus / "awkward.avro", texts)
+    write_avro(project.write({"reuters.avro": news.read_bytes()}).corpus / "awkward.avro", texts)
     with news.open("rb") as file:
-        texts |= {each["id"]: f"{each['title'] or ''}\n{each['text'] or ''}" for each in fastavro.reader(file)}
-    on_engine.run("Everything", "--reducers", 2, "--shard-size", 6_000_000, "--workers", 2)
+        return texts | {each["id"]: f"{each['title'] or ''}\n{each['text'] or ''}" for each in fastavro.reader(file)}
 
-    assert on_engine.rows("document_count") == [{"documents": 10_788 + 9}]
-    other = Project(tmp_path / "plain", corpus=on_engine.corpus)
-    other.run("Everything")
-    for stage in ("least_frequent_trigrams", "tf_idf", "key_phrases"):
-        ours, theirs = (sorted(each.improbable("cat", stage).stdout.split("\n")) for each in (on_engine, other))
-        assert ours == theirs
-    if not on_engine.output.startswith("hdfs:"):
-        reference.assert_same_rows(other.table("tf_idf"), reference.tf_idf(texts))
-        reference.assert_same_rows(other.table("least_frequent_trigrams"), reference.least_frequent_trigrams(texts, 10))
-    assert AWKWARD_IDS[0].replace("\t", "\\t") in on_engine.improbable("search", "zebra").stdout
+
+def test_news_with_awkward_ids_equals_the_reference(project):
+    texts = news_with_awkward_ids(project)
+    project.run("Everything", "--shard-size", 6_000_000, "--workers", 2)
+
+    assert project.rows("document_count") == [{"documents": 10_788 + 9}]
+    reference.assert_same_rows(project.table("tf_idf"), reference.tf_idf(texts))
+    reference.assert_same_rows(project.table("least_frequent_trigrams"), reference.least_frequent_trigrams(texts, 10))
+    assert AWKWARD_IDS[0].replace("\t", "\\t") in project.improbable("search", "zebra").stdout
+
+
+def test_news_and_books_through_several_mappers_and_reducers_equal_the_embedded_engines(project, cluster, tmp_path):
+    news_with_awkward_ids(
+        project.write({path.name: path.read_bytes() for path in shared("data/eight-texts").iterdir()})
+    )
+    project.run("Everything")
+    on_hadoop = Project(tmp_path / "hadoop", hdfs_folder(), cluster, corpus=project.corpus)
+    on_hadoop.run("Everything", "--reducers", 3, "--shard-size", 6_000_000, "--term-table-size", 2000, "--workers", 2)
+
+    assert on_hadoop.rows("document_count") == [{"documents": 10_788 + 9 + 8}]
+    for stage in ("term_frequencies", *(path.stem for path in project.folder.glob("output/*.tsv"))):
+        ours, theirs = (sorted(each.improbable("cat", stage).stdout.split("\n")) for each in (on_hadoop, project))
+        assert ours == theirs, stage
 
 
 def test_a_rerun_reads_only_what_changed(on_engine):
@@ -111,6 +123,7 @@ def test_a_rerun_reads_only_what_changed(on_engine):
     assert Counter(row["doc"] for row in rows) == {"kept": 2, "edited": 2, "added": 2}
     assert {row["term"] for row in rows if row["doc"] == "edited"} == {"hog", "hog sat"}
     assert {row["term"]: row["df"] for row in rows if row["doc"] == "kept"} == {"cat sat": 1, "cat": 2}
+    assert project.improbable("search", "hog").stdout.split("\n")[1].startswith("edited\t")
 
 
 def test_counts_build_on_the_last_runs_while_the_corpus_only_grows(on_engine):

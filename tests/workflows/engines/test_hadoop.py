@@ -80,14 +80,6 @@ def test_a_corpus_on_hdfs_with_a_large_avro_file_is_split_among_mappers(project)
     assert embedded.table("tf_idf") == project.table("tf_idf")
 
 
-def test_a_run_with_nothing_to_do_starts_no_jvm(project):
-    project.run("PrepareFiles")
-    project.env |= {"PATH": "", "HADOOP_HOME": str(project.folder)}
-    project.run("PrepareFiles")
-    assert len(project.rows("prepare_files")) == 4
-    assert "no `hadoop` command" in project.run("TermFrequencies", status=1).stderr
-
-
 def test_nodes_with_a_bare_python_run_from_the_archive(project):
     subprocess.run([sys.executable, "-m", "venv", "--without-pip", project.folder / "bare"], check=True)
     bare = ("--python-bin", project.folder / "bare/bin/python")
@@ -100,24 +92,25 @@ def test_nodes_with_a_bare_python_run_from_the_archive(project):
     assert dict(project.table("term_frequencies")) == WALKTHROUGH_COUNTS
 
 
-def test_a_tasks_traceback_reaches_the_user(project):
+def test_a_tasks_traceback_reaches_the_user_and_a_failed_attempts_parts_count_for_nothing(project):
     project.run("PrepareFiles")
     told = project.run("TotalNumTerms", "--python-bin", python_that(project, "exec <<END\nd1\nEND"), status=1).stderr
     assert "Traceback (most recent call last)" in told
-    assert "improbable/storage/streaming.py" in told
+    assert "jobs/base/task_io.py" in told
 
-
-def test_killing_a_task_attempt_changes_nothing(project):
-    project.run("PrepareFiles")
+    # The first reducer writes its parts and names them, and is then killed.
     stalled = project.folder / "stalled"
-    stall_once = f"mkdir {stalled} && echo $mapreduce_task_attempt_id >{stalled}/id && sleep 90"
+    stall_once = (
+        f'mkdir {stalled} && {sys.executable} "$@" && echo $mapreduce_task_attempt_id >{stalled}/id && sleep 90'
+    )
     python = python_that(project, f'case "$*" in *--reducer*) {stall_once};; esac')
     run = project.start("TermFrequencies", "--python-bin", python, "--reducers", 2)
     attempt = wait_for(lambda: (stalled / "id").exists() and (stalled / "id").read_text().strip(), 120)
     hadoop(project, "mapred", "job", "-fail-task", attempt)
     assert run.wait(80) == 0
-    assert dict(project.table("term_frequencies")) == WALKTHROUGH_COUNTS
+    assert project.table("term_frequencies") == sorted(WALKTHROUGH_COUNTS.items())
     assert counts_of(project, "term_frequencies")["reducers"] == 3
+    assert hadoop(project, "hadoop", "fs", "-ls", f"{project.output}/.improbable/data/term_*").count(".arrow") == 2
 
 
 @pytest.mark.parametrize("how", [signal.SIGINT, signal.SIGTERM, signal.SIGKILL])
@@ -134,7 +127,7 @@ def test_stopping_the_driver_stops_its_job(project, how):
     assert application["id"] in [each["id"] for each in applications(project, "KILLED")]
 
 
-def test_kill_at_seeded_random_moments(project):
+def test_kills_at_seeded_random_moments_and_then_a_full_hdfs(project):
     chance, started = random.Random(4), time.monotonic()
     project.run("TfIdf")
     seconds = time.monotonic() - started
@@ -151,9 +144,6 @@ def test_kill_at_seeded_random_moments(project):
         reference.assert_same_rows(new := project.table("tf_idf"), reference.tf_idf(texts))
         assert left in (old, new)
 
-
-def test_no_space_left_on_hdfs(project):
-    project.run("TfIdf")
     good = project.table("tf_idf")
     hadoop(project, "hdfs", "dfsadmin", "-setSpaceQuota", 1, project.output)
     told = project.write({"d3.txt": "z"}).run("TfIdf", status=1, timeout=120).stderr

@@ -8,7 +8,7 @@ from improbable.readers.avro_container import Container
 from improbable.readers.file import STEP_BYTES, File, Item
 from improbable.readers.limits import Refusal
 from improbable.readers.options import ReadOptions
-from improbable.readers.records import tabulate
+from improbable.readers.records import tabulate, tabulate_rows
 from improbable.readers.splits import Piece
 
 _USUAL_EXPANSION = 3
@@ -35,8 +35,10 @@ def read(stream: BinaryIO, file: File) -> Iterator[Item]:
     def flush() -> Iterator[Item]:
         nonlocal first, held, items
         if count := len(items) // container.items_per_record:
-            columns = [container.column(items, name) if name else None for name in container.fields]
-            yield from tabulate(file, first, count, columns)
+            if container.is_flat:
+                yield from tabulate(file, first, count, container.columns(items))
+            else:
+                yield from tabulate_rows(file, first, container.records(items))
         first, held, items = first + count, 0, []
 
     try:

@@ -5,16 +5,15 @@ and cannot go on after a damaged one.
 """
 
 import io
-import json
-from operator import itemgetter
 from typing import Any, BinaryIO
 
 import fastavro
 from fastavro.read import HEADER_SCHEMA
 from zlib_ng import zlib_ng
 
+from improbable.readers.avro_schema import fields_of, lenient_schema, undecoded
 from improbable.readers.compressed import unpack
-from improbable.readers.fields import require_fields
+from improbable.readers.fields import match_fields, require_fields
 from improbable.readers.file import head_of
 from improbable.readers.limits import Refusal, read_at_most, too_large
 from improbable.readers.options import ReadOptions
@@ -40,20 +39,24 @@ class Container:
         self.codec = header["meta"].get("avro.codec", b"null").decode()
         if self.codec not in _CODECS:
             raise Refusal(f"its codec {self.codec!r} is not standard; write it with one of {', '.join(_CODECS)}")
-        schema = json.loads(header["meta"]["avro.schema"])
-        # Pig and others write a union of null and the record.
-        branches = [branch for branch in (schema if isinstance(schema, list) else [schema]) if isinstance(branch, dict)]
-        fields = [field for branch in branches for field in branch.get("fields", [])]
-        self.fields = require_fields([field["name"] for field in fields], options)
-        for field in fields:
-            field["type"] = _undecoded(field["type"])
+        schema = lenient_schema(header["meta"]["avro.schema"])
+        fields = fields_of(schema)
+        names = [field["name"] for field in fields]
+        self._is_pairs = sorted(names) == ["key", "value"] and not match_fields(names, options).texts
+        if self._is_pairs:
+            inner = {each["name"]: dict.fromkeys(f["name"] for f in fields_of(each["type"])) or None for each in fields}
+            names = list(_from_pair(inner["key"], inner["value"]))
+        matched = require_fields(names, options)
         # A block is laid out as an array is, so one call decodes all its records. Where the fields are all text of
         # one type, it is also an array of their values, which spares making a dict of each record.
-        kinds = [field["type"] for field in fields]
-        is_flat = isinstance(schema, dict) and kinds[0] in _TEXT_TYPES and kinds.count(kinds[0]) == len(kinds)
-        self._flat_names = [field["name"] for field in fields] if is_flat else []
+        kinds = [undecoded(field["type"]) for field in fields]
+        self.is_flat = isinstance(schema, dict) and kinds[0] in _TEXT_TYPES and kinds.count(kinds[0]) == len(kinds)
+        self._flat_names = [field["name"] for field in fields] if self.is_flat else []
+        for field, kind in zip(fields, kinds, strict=True):
+            if field["name"] in [place.name for place in (matched.id, matched.title, *matched.texts) if place]:
+                field["type"] = kind
         self.items_per_record = len(self._flat_names) or 1
-        self.block_schema = fastavro.parse_schema({"type": "array", "items": kinds[0] if is_flat else schema})
+        self.block_schema = fastavro.parse_schema({"type": "array", "items": kinds[0] if self.is_flat else schema})
 
     def next_block(self) -> tuple[int, int] | None:
         """The next block's records and bytes, or None at the end of the file."""
@@ -104,18 +107,19 @@ class Container:
             raise ValueError("a block's records do not fill it")
         return list(items)
 
-    def column(self, items: list[Any], name: str) -> list[Any]:
-        if self._flat_names:
-            return items[self._flat_names.index(name) :: self.items_per_record]
-        try:
-            return list(map(itemgetter(name), items))
-        except (KeyError, TypeError):  # The schema is a union, of records or with null.
-            return [record.get(name) if isinstance(record, dict) else None for record in items]
+    def columns(self, items: list[Any]) -> dict[str, list[Any]]:
+        """Of a flat file."""
+        names = ["id", "text"] if self._is_pairs else self._flat_names
+        places = map(self._flat_names.index, ["key", "value"] if self._is_pairs else names)
+        return {name: items[place :: self.items_per_record] for name, place in zip(names, places, strict=True)}
+
+    def records(self, items: list[Any]) -> list[dict[str, Any]]:
+        if set(map(type, items)) != {dict}:  # The schema is a union with null.
+            items = [item if isinstance(item, dict) else {} for item in items]
+        return [_from_pair(item.get("key"), item.get("value")) for item in items] if self._is_pairs else items
 
 
-def _undecoded(kind: Any) -> Any:
-    """Strings are laid out as bytes are, and Arrow wants them in UTF-8, so Python need not decode them."""
-    if isinstance(kind, list):
-        return [_undecoded(branch) for branch in kind]
-    is_string = kind == "string" or (isinstance(kind, dict) and kind["type"] == "string")
-    return "bytes" if is_string else kind
+def _from_pair(key: Any, value: Any) -> dict[str, Any]:
+    """A MapReduce job's output. The key is the id, unless the value has its own."""
+    from_key = key if isinstance(key, dict) else {"id": key, "key": key}
+    return from_key | (value if isinstance(value, dict) else {"text": value})

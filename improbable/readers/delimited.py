@@ -47,13 +47,17 @@ def _read_rows(steps: Iterable[list[bytes]], layout: Layout, file: File) -> Iter
     feed = _Feed(steps)
     record = 1
     rows: list[list[str]] = []
+    places: dict[str, int] = {}
+    for place, name in enumerate(layout.header):
+        if name.strip():
+            places.setdefault(name, place)
 
     def flush(cut: bool = False) -> Iterator[Item]:
         nonlocal record
         kept, faults = _square(rows, layout, feed.has_zeros, cut)
         if kept:
-            places = [None if name is None else itemgetter(layout.header.index(name)) for name in layout.fields]
-            yield from tabulate(file, record, len(kept), [at and list(map(at, kept)) for at in places], faults)
+            columns = {name: list(map(itemgetter(place), kept)) for name, place in places.items()}
+            yield from tabulate(file, record, len(kept), columns, faults)
         record += len(kept)
         rows.clear()
 
@@ -75,7 +79,7 @@ def _square(
     """The rows that are records, each as wide as the header, and the causes of the bad ones."""
     header, width = layout.header, len(layout.header)
     if not has_zeros and set(map(len, rows)) == {width} and header not in rows:
-        texts = map(itemgetter(header.index(layout.fields.text or "")), rows)
+        texts = map(itemgetter(header.index(layout.fields.texts[0].name)), rows)
         if all(map(str.strip, texts)):
             return rows, {}
     kept: list[list[str]] = []
@@ -92,7 +96,7 @@ def _square(
             )
         elif cut and row is rows[-1] and len(row) < width:
             faults[len(kept)] = f"the file ends after {len(row)} of its {width} cells; copy or export it again"
-        elif len(row) == 1 < width and layout.fields.text != header[0]:
+        elif len(row) == 1 < width and layout.fields.texts[0].name != header[0]:
             faults[len(kept)] = (
                 f"it has one cell where the header has {width}; "
                 "remove its line, or put quotation marks around a cell that holds line breaks"

@@ -25,7 +25,7 @@ class Layout(NamedTuple):
 
     @property
     def fit(self) -> tuple[int, int]:
-        return sum(name is not None for name in self.fields), -self.lines_above
+        return len(self.fields.places()), -self.lines_above
 
 
 def find_layout(opening: list[bytes], file: File) -> Layout:
@@ -57,7 +57,7 @@ def _layouts(top: list[tuple[int, str]], delimiter: str, options: ReadOptions) -
         layout = Layout(number, cells, fields, {"delimiter": delimiter, "skipinitialspace": padded})
         # A row of data may hold the word "text" too, but is no wider than the header above it.
         stands_out = _filled_cells(cells) > widest_above or (widest_above == 1 and number > previous + 1)
-        if fields.text is not None and (stands_out or layout.fit[0] > 1):
+        if fields.texts and (stands_out or layout.fit[0] > 1):
             yield layout
         widest_above, previous = max(widest_above, _filled_cells(cells)), number
 

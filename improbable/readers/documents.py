@@ -10,6 +10,7 @@ from improbable.readers.batch import Batch
 from improbable.readers.file import SCHEMA, Document, File, Item, read_file
 from improbable.readers.gutenberg import strip_gutenberg
 from improbable.readers.limits import DecompressionBudget
+from improbable.readers.metadata import partition_columns
 from improbable.readers.notices import Notice
 from improbable.readers.options import ReadOptions
 from improbable.readers.splits import Split
@@ -39,6 +40,8 @@ def read_documents(
                 if isinstance(item, UnreadableError) and not options.skip_unreadable:
                     break
                 continue
+            if isinstance(item, Document) and "=" in item.file:
+                item = item._replace(metadata={**partition_columns(item.file), **(item.metadata or {})})
             full = batch.add_document(item) if isinstance(item, Document) else batch.add_table(item)
             del item  # Its text has been copied, and a large one must not be held twice.
             for table in full:

@@ -1,21 +1,23 @@
-"""JSON Lines, streamed; and JSON that is one array of records or is spread over lines, read whole."""
+"""JSON Lines, streamed; and JSON that is an array of records, wraps one or is spread over lines, read whole."""
 
 import json
 from collections.abc import Iterator
-from itertools import chain
+from itertools import chain, islice
 from typing import Any, BinaryIO
 
-from improbable.readers.fields import Fields, fold, match_fields, no_text_field
+from improbable.readers.fields import has_text, locate, no_text_field, paths_in
 from improbable.readers.file import File, Item
+from improbable.readers.json_wrapper import unwrapped
 from improbable.readers.limits import Refusal
 from improbable.readers.lines import line_pieces, read_lines
 from improbable.readers.options import ReadOptions
-from improbable.readers.records import Column, tabulate
+from improbable.readers.records import tabulate_rows
 from improbable.readers.splits import Piece
 
 # Numbers stay as typed. NaN is what a data frame leaves in a gap.
 _DECODER = json.JSONDecoder(parse_int=str, parse_float=str, parse_constant=lambda _: None, strict=False)
 _RECORDS_A_TABLE = 10_000
+_EXAMPLES = 100
 
 # Records, with an empty one in the place of each that is bad, and the causes of those by row.
 _Parsed = tuple[list[dict[str, Any]], dict[int, str]]
@@ -29,7 +31,7 @@ def pieces(stream: BinaryIO, options: ReadOptions, split_bytes: int) -> Iterator
         lines = _filled(block.splitlines(keepends=True))
         if lines and first is None:
             first = _parse_lines(lines[:1])[0][0]
-            if match_fields(first, options).text is None:
+            if not has_text(first, options):
                 raise ValueError("only the whole file can show whether any record has a text field")
         return len(lines)
 
@@ -37,25 +39,34 @@ def pieces(stream: BinaryIO, options: ReadOptions, split_bytes: int) -> Iterator
 
 
 def read(stream: BinaryIO, file: File) -> Iterator[Item]:
-    record, has_text = file.first_record, file.split is not None
+    record, is_sure = file.first_record, file.split is not None
     names: dict[str, None] = {}
     held: list[Item] = []  # Until a text field has been seen, these may be no documents at all.
     try:
         for records, faults in _parse(stream, file):
-            met = dict.fromkeys(chain.from_iterable(records))
-            held += tabulate(file, record, len(records), _columns(records, list(met), file.options), faults)
+            is_sure = is_sure or _any_text(records, file.options)
+            if not is_sure:
+                names |= dict.fromkeys(path for each in records[:_EXAMPLES] for path in _paths(each))
+            held += tabulate_rows(file, record, records, faults)
             record += len(records)
-            if not has_text:
-                names |= met
-                has_text = match_fields(met, file.options).text is not None
-            if has_text:
+            if is_sure:
                 yield from held
                 held = []
     except Exception as problem:
-        raise file.broken(record if has_text else 1, problem) from problem
-    if names and not has_text:
-        raise no_text_field(list(names), file.options)
+        raise file.broken(record if is_sure else 1, problem) from problem
+    if names and not is_sure:
+        raise no_text_field(names, file.options)
     yield from held
+
+
+def _any_text(records: list[dict[str, Any]], options: ReadOptions) -> bool:
+    return any(has_text(record, options) for record in records)
+
+
+def _paths(record: dict[str, Any]) -> list[str]:
+    """What looks like a wrapper is described by its first record, whose fields are the ones to name."""
+    lists = (value for value in record.values() if isinstance(value, list) and value and isinstance(value[0], dict))
+    return list(paths_in(record if "id" in record else max(lists, key=len, default=[record])[0]))
 
 
 def _parse(stream: BinaryIO, file: File) -> Iterator[_Parsed]:
@@ -64,10 +75,31 @@ def _parse(stream: BinaryIO, file: File) -> Iterator[_Parsed]:
     if first is None:
         return
     steps = chain([first], steps)
-    if file.split or not _starts_whole_json(first):
+    if file.split:
         yield from map(_parse_lines, steps)
-    else:
-        yield from _parse_whole(steps, file.options)
+        return
+    parsed = _parse_whole(steps, file.options) if _starts_whole_json(first) else map(_parse_lines, steps)
+    for records, faults in islice(parsed, 1):
+        parsed = chain([(records, faults)], parsed)
+        if _are_wrappers(records, file.options):
+            parsed = chain.from_iterable(_unwrap(*each, file.options) for each in parsed)
+    yield from parsed
+
+
+def _are_wrappers(records: list[dict[str, Any]], options: ReadOptions) -> bool:
+    """One object round the records, or one for each page of them. Many objects with ids are records themselves."""
+    if _any_text(records, options) or (len(records) > 1 and locate(records[0], options.id_field)):
+        return False
+    return any(unwrapped(record, options) is not None for record in records)
+
+
+def _unwrap(wrappers: list[dict[str, Any]], faults: dict[int, str], options: ReadOptions) -> Iterator[_Parsed]:
+    for row, wrapper in enumerate(wrappers):
+        records = None if has_text(wrapper, options) else unwrapped(wrapper, options)
+        if records is None:
+            yield [wrapper], {0: faults[row]} if row in faults else {}
+        else:
+            yield from _in_tables(records)
 
 
 def _filled(lines: list[bytes]) -> list[bytes]:
@@ -118,6 +150,10 @@ def _parse_whole(steps: Iterator[list[bytes]], options: ReadOptions) -> Iterator
             near = text[max(problem.pos - 20, 0) : problem.pos + 20]
             raise Refusal(f"it is not valid JSON ({problem.msg}: near {near!r}); mend it or export it again") from None
         records += value if isinstance(value, list) else [value]
+    yield from _in_tables(records)
+
+
+def _in_tables(records: list[Any]) -> Iterator[_Parsed]:
     for start in range(0, len(records), _RECORDS_A_TABLE):
         yield _only_objects(records[start : start + _RECORDS_A_TABLE], {})
 
@@ -128,13 +164,3 @@ def _only_objects(values: list[Any], faults: dict[int, str]) -> _Parsed:
             if not isinstance(value, dict):
                 values[row], faults[row] = {}, 'it is not a JSON object; write each record as {"id": ..., "text": ...}'
     return values, faults
-
-
-def _columns(records: list[dict[str, Any]], names: list[str], options: ReadOptions) -> list[Column]:
-    if len(set(map(fold, names))) == len(names):
-        fields = match_fields(names, options)
-        return [None if name is None else [record.get(name) for record in records] for name in fields]
-    # The records spell one name in several ways, so each is matched by itself.
-    matched = {keys: match_fields(keys, options) for keys in set(map(tuple, records))}
-    rows = [[record.get(name) for name in matched[tuple(record)]] for record in records]  # type: ignore[arg-type]
-    return [[row[column] for row in rows] for column in range(len(Fields._fields))]

@@ -13,6 +13,8 @@ from improbable.runtime.console import plural
 UNREADABLE = "unreadable"
 # The detail is the kind of file, in the singular.
 PASSED_OVER = "passed over"
+# The detail is two lines: the text field's name, and the fields that the records have instead.
+NO_TEXT = "no text"
 
 
 @dataclass(frozen=True)
@@ -43,7 +45,18 @@ def _passed_over(total: Total) -> str:
     return f"Passed over {', '.join(plural(count, kind) for kind, count in total.details.most_common())}."
 
 
+def _no_text(total: Total) -> str:
+    details = [detail.split("\n", 1) for detail in total.details if detail]
+    names = dict.fromkeys(name for _, listed in details for name in listed.split(", "))
+    have, counts = ("has", "counts") if total.count == 1 else ("have", "count")
+    return (
+        f"{plural(total.count, 'record')} in {total.some_files()} {have} no {details[0][0]}, and {counts} as empty. "
+        f"Fields found there: {', '.join(list(names)[:30])}. --text-field may name several, with commas."
+    )
+
+
 # Each topic's line in the summary. A topic with none is only counted, for a check of the whole corpus.
 WORDING: dict[str, Callable[[Total], str]] = {
     PASSED_OVER: _passed_over,
+    NO_TEXT: _no_text,
 }

@@ -1,14 +1,17 @@
-"""Parquet, a row group at a time and only the columns that are wanted."""
+"""Parquet, a row group at a time and without the bulky columns that are not text."""
 
+from collections import Counter
 from collections.abc import Iterator
 from functools import partial
 from typing import IO, BinaryIO
 
+import pyarrow as pa
 import pyarrow.parquet as pq
 
-from improbable.readers.fields import Fields, require_fields
+from improbable.readers.fields import Fields, locate, require_fields
 from improbable.readers.file import STEP_BYTES, File, Item
 from improbable.readers.limits import seekable, too_large
+from improbable.readers.metadata import LONGEST_VALUE
 from improbable.readers.options import ReadOptions
 from improbable.readers.records import tabulate
 from improbable.readers.splits import Piece
@@ -39,12 +42,32 @@ def read(stream: BinaryIO, file: File) -> Iterator[Item]:
             record += parquet.metadata.row_group(index).num_rows
 
 
+def _columns_to_read(parquet: pq.ParquetFile, index: int, fields: Fields) -> dict[str, int]:
+    """With their sizes. Pictures and embeddings may be most of a file, and are no metadata."""
+    group, schema = parquet.metadata.row_group(index), parquet.schema_arrow
+    names, wanted = set(schema.names), {place.name for place in fields.places()}
+    sizes: Counter[str] = Counter()
+    for chunk in map(group.column, range(group.num_columns)):
+        if place := locate(names, chunk.path_in_schema):
+            sizes[place.name] += chunk.total_uncompressed_size
+    return {
+        field.name: sizes[field.name]
+        for field in schema
+        if field.name in wanted or sizes[field.name] <= LONGEST_VALUE * (group.num_rows + 1) or _holds_text(field.type)
+    }
+
+
+def _holds_text(kind: pa.DataType) -> bool:
+    inner = (kind.field(number).type for number in range(kind.num_fields))
+    is_text = pa.types.is_string(kind) or pa.types.is_large_string(kind) or pa.types.is_dictionary(kind)
+    return is_text or any(map(_holds_text, inner))
+
+
 def _read_group(parquet: pq.ParquetFile, index: int, fields: Fields, record: int, file: File) -> Iterator[Item]:
     group = parquet.metadata.row_group(index)
     stop = record + group.num_rows
-    names = list(dict.fromkeys(name for name in fields if name is not None))
-    chunks = map(group.column, range(group.num_columns))
-    size = sum(chunk.total_uncompressed_size for chunk in chunks if chunk.path_in_schema.split(".")[0] in names)
+    sizes = _columns_to_read(parquet, index, fields)
+    names, size = list(sizes), sum(sizes.values())
     rows = min(max(STEP_BYTES * group.num_rows // max(size, 1), 1), _MAX_ROWS)
     try:
         if size > group.num_rows * (file.options.max_document_bytes + STEP_BYTES) > 0:
@@ -54,7 +77,7 @@ def _read_group(parquet: pq.ParquetFile, index: int, fields: Fields, record: int
             rows = min(rows, STEP_BYTES * _PROBED_ROWS // next(batches(_PROBED_ROWS)).nbytes + 1)
         for batch in batches(rows):
             file.budget.spend(batch.nbytes)
-            columns = [None if name is None else batch.column(batch.schema.names.index(name)) for name in fields]
+            columns = {name: batch.column(batch.schema.names.index(name)) for name in names}
             yield from tabulate(file, record, len(batch), columns)
             record += len(batch)
         if record < stop:

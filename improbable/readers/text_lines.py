@@ -13,7 +13,7 @@ from improbable.readers.gutenberg import strip_gutenberg
 from improbable.readers.limits import read_whole
 from improbable.readers.lines import line_pieces, read_blocks, whole_lines
 from improbable.readers.options import ReadOptions
-from improbable.readers.records import tabulate
+from improbable.readers.records import tabulate_texts
 from improbable.readers.splits import Piece
 
 
@@ -29,7 +29,7 @@ def read(stream: BinaryIO, file: File) -> Iterator[Item]:
             lines = _lines(_with_lf(block))
             file.budget.spend_on_lines(len(lines))
             faults = {row: BINARY for row, line in enumerate(block.splitlines()) if ZEROS in line} if 0 in block else {}
-            yield from tabulate(file, record, len(lines), [None, None, None, lines], faults)
+            yield from tabulate_texts(file, record, lines, faults)
             record += len(lines)
     except Exception as problem:
         raise file.broken(record, problem) from problem

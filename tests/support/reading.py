@@ -59,6 +59,11 @@ def _with_author(table):
     return table.set_column(2, "author", field_text(metadata, "author")).append_column("metadata", metadata)
 
 
+def without_metadata(rows):
+    """How a record's other fields are stored depends on its format."""
+    return [{name: value for name, value in row.items() if name != "metadata"} for row in rows]
+
+
 def read_skipping(files, **settings):
     """The rows, and the errors passed over."""
     rows, reported = read_reporting(files, **settings)

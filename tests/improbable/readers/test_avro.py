@@ -1,11 +1,12 @@
 """Avro's schemas. Fields that are all text of one type are decoded flat, and any others as records."""
 
 import io
+import json
 
 import fastavro
 import pytest
 from harness import shared
-from reading import CORPUS, SAVED, read, read_skipping, texts
+from reading import CORPUS, SAVED, read, read_skipping, refusal, texts, without_metadata
 
 from improbable.readers.avro_container import Container
 from improbable.readers.options import ReadOptions
@@ -40,7 +41,8 @@ def test_flat_or_not_the_documents_are_the_same(kind, is_flat):
     gap = None if isinstance(kind, list) else ""
     records = [{"unused": "x"} | {name: value or gap for name, value in reversed(each.items())} for each in CORPUS]
     files = {"r.avro": saved(records, kind, is_flat)}
-    assert read(files) == read(files, split_bytes=1) == read({"r.avro": SAVED["c.parquet"]})
+    assert read(files) == read(files, split_bytes=1)
+    assert without_metadata(read(files)) == without_metadata(read({"r.avro": SAVED["c.parquet"]}))
 
 
 @pytest.mark.parametrize("is_flat", [True, False])
@@ -74,3 +76,52 @@ def test_avro_interop_files_read_alike():
     results = [texts("weather.avro", file.read_bytes(), text_field="station") for file in files]
     assert results == [results[0]] * 4
     assert list(results[0].values()) == ["011990-99999"] * 3 + ["012650-99999"] * 2
+
+
+def written(fields, records, edit=lambda schema: schema):
+    """The header's schema may be edited to what fastavro would refuse to write."""
+    schema, out = {"type": "record", "name": "Document", "fields": fields}, io.BytesIO()
+    header = {"magic": b"Obj\x01", "meta": {"avro.schema": edit(json.dumps(schema)).encode()}, "sync": b"s" * 16}
+    fastavro.schemaless_writer(out, fastavro.read.HEADER_SCHEMA, header)
+    fastavro.schemaless_writer(block := io.BytesIO(), schema, records)
+    fastavro.schemaless_writer(out, "long", 1)
+    fastavro.schemaless_writer(out, "bytes", block.getvalue())
+    return out.getvalue() + b"s" * 16
+
+
+@pytest.mark.parametrize(
+    ("kind", "value"),
+    [
+        ('"long", "default": "none"', 1),
+        ('"long", "default": null', 1),
+        ('{"type": "long", "logicalType": "timestamp-millis"}', 2**63 - 1),
+        ('{"type": "long", "logicalType": "timestamp-micros"}', -(2**63)),
+        ('{"type": "int", "logicalType": "date"}', 2**31 - 1),
+        ('{"type": "int", "logicalType": "time-millis"}', 2**31 - 1),
+        ('{"type": "bytes", "logicalType": "decimal", "precision": 1, "scale": 4}', 0),
+        ('{"type": "string", "logicalType": "uuid"}', 0),
+    ],
+)
+def test_files_that_java_reads(kind, value):
+    fields = [{"name": "text", "type": "string"}, {"name": "other", "type": "long"}]
+    data = written(fields, {"text": "sound", "other": value}, lambda schema: schema.replace('"long"', kind))
+    assert texts("r.avro", data) == {"r.avro#1": "sound"}
+
+
+def test_key_value_files():
+    inner = {
+        "type": "record",
+        "name": "Page",
+        "fields": [{"name": name, "type": "string"} for name in ("title", "body")],
+    }
+
+    def pairs(key_kind, value_kind, key, value):
+        fields = [{"name": "key", "type": key_kind}, {"name": "value", "type": value_kind}]
+        return written(fields, {"key": key, "value": value})
+
+    assert texts("r.avro", pairs("string", "string", "k", "words")) == {"k": "words"}
+    assert texts("r.avro", pairs("long", ["null", "string"], 7, "words")) == {"7": "words"}
+    nested = pairs("string", inner, "k", {"title": "Tides", "body": "words"})
+    assert [(row["doc"], row["title"]) for row in read({"r.avro": nested}, text_field="body")] == [("k", "Tides")]
+    assert texts("r.avro", nested, id_field="key", text_field="value.body") == {"k": "words"}
+    assert "its fields are 'id', 'key', 'title', 'body'" in refusal("r.avro", nested)

@@ -10,11 +10,10 @@ from functools import partial
 import pyarrow as pa
 import pytest
 from backports import zstd
-from reading import CODECS, CORPUS, PNG, SAVED, as_avro, as_parquet, read, read_skipping, texts
+from reading import CODECS, CORPUS, PNG, SAVED, as_avro, as_parquet, read, read_skipping, texts, without_metadata
 
 from benchmarks.saving import as_csv, as_jsonl, as_tar, as_zip
 from improbable.readers.documents import Source, read_documents
-from improbable.readers.metadata import encode_metadata
 from improbable.readers.options import ReadOptions
 from improbable.readers.splits import plan_splits
 
@@ -23,9 +22,9 @@ from improbable.readers.splits import plan_splits
 @pytest.mark.parametrize("name", SAVED)
 def test_one_corpus_saved_in_each_way_gives_one_result(name, ending):
     rows = read({name + ending: CODECS.get(ending, bytes)(SAVED[name])})
-    assert rows == [
+    assert without_metadata(rows) == [
         {"doc": r["id"], "title": r["title"], "author": r["author"], "text": r["text"]}
-        | {"file": name + ending, "record": number, "metadata": encode_metadata({"author": r["author"]})}
+        | {"file": name + ending, "record": number}
         for number, r in enumerate(CORPUS, 1)
     ]
 

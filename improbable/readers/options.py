@@ -15,9 +15,9 @@ def option(default: Value, description: str, **rules: Any) -> Value:
 
 @dataclass(frozen=True)
 class ReadOptions:
-    id_field: str = option("id", "The field of a record that holds its id", metavar="FIELD")
+    id_field: str = option("id", "The field of a record that holds its id; a.b is b inside a", metavar="FIELD")
     title_field: str = option("title", "The field that holds its title", metavar="FIELD")
-    text_field: str = option("text", "The field that holds its text", metavar="FIELD")
+    text_field: str = option("text", "The field that holds its text, or several with commas", metavar="FIELD")
     author_field: str = option("author", "The field that holds its author", metavar="FIELD")
     encoding: str = option("", "The files' encoding (default: detected)", metavar="NAME")
     doc_per_line: bool = option(False, "Take each line of a text file as a document")

@@ -19,6 +19,9 @@ from improbable.readers.record_sets import MIXED_VALUES, Column, Columns, Rows, 
 # The causes of bad rows.
 Faults = dict[int, str]
 
+# An id is repeated on each of its document's rows in the results.
+_LONGEST_ID = 4096
+
 
 def tabulate(
     file: File, first: int, count: int, columns: Mapping[str, Column], faults: Faults | None = None
@@ -74,6 +77,8 @@ def _table(file: File, first: int, columns: list[pa.Array], faults: Faults) -> I
     if table.get_total_buffer_size() > file.options.max_document_bytes:
         for row in np.flatnonzero(text_sizes(table) > file.options.max_document_bytes):
             faults.setdefault(int(row), str(too_large(file.options)))
+    for row in np.flatnonzero(pc.binary_length(ids).to_numpy() > _LONGEST_ID):
+        faults.setdefault(int(row), f"its id is over {_LONGEST_ID:,} bytes; name a shorter field with --id-field")
     if faults:
         yield from (file.error(first + row, faults[row]) for row in sorted(faults))
         table = table.filter(~np.isin(np.arange(len(ids)), list(faults)))

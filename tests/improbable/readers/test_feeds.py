@@ -21,7 +21,7 @@ RECORDS = [{"id": "a", "text": "one"}, {"id": "b", "text": "two"}]
 
 
 def as_nested_avro(records):
-    def record(name, **kinds):
+    def record(name, /, **kinds):
         return {"type": "record", "name": name, "fields": [{"name": n, "type": kind} for n, kind in kinds.items()]}
 
     notes, by = {"type": "array", "items": record("Note", body="string")}, ["null", record("By", name="string")]
@@ -125,3 +125,8 @@ def test_fields_that_nobody_named_spoil_no_record():
     assert texts("r.csv", "id,text,note\na,é é,".encode() + b"\xff\n") == {"a": "é é"}
     (row,) = read({"r.parquet": as_parquet([{"text": "x", "html": "y" * 10**5, "image": bytes(range(256)) * 99}])})
     assert len(row["metadata"]) < 1100
+
+
+def test_an_id_has_a_limit():
+    assert list(texts("r.jsonl", as_jsonl([{"id": "i" * 4096, "text": "x"}]))) == ["i" * 4096]
+    assert "record 1: its id is over 4,096 bytes" in refusal("r.jsonl", as_jsonl([{"id": "i" * 4097, "text": "x"}]))

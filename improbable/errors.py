@@ -28,6 +28,10 @@ class UnreadableError(UserError):
         return f"{place(self.file, self.record)}: {self.cause}"
 
 
+class UnskippableError(UnreadableError):
+    """Documents that are already read must not count, so skipping the rest would not do."""
+
+
 def place(file: str, record: int) -> str:
     """Records count from 1; 0 stands for the whole file."""
     return f"{file}, record {record}" if record else file

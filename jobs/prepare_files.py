@@ -60,11 +60,9 @@ def prepare(assignment: Assignment, entries: list[LogEntry], threads: int = 1) -
     log, is_strict = ReadLog(), not assignment.options.skip_unreadable
     yield from coalesce(_carry_over(assignment.carried), assignment.batch_bytes)
     members = takewhile(lambda _: not is_strict or len(log.bad_files) < SCREENFUL, assignment.members)
-    sources = (Source(each.name, each.open, each.split and Split(*each.split)) for each in members)
+    sources = (Source(each.name, each.open, Split(*each.split) if each.split else None) for each in members)
     tables = read_documents(sources, assignment.options, assignment.batch_bytes, log.add)
     yield from in_threads(partial(add_terms, span=assignment.span, threads=threads), tables, threads)
-    for member in assignment.members:
-        member.check_unchanged()
     entries += log.entries()
 
 

@@ -1,18 +1,22 @@
 """The first task: read and tokenise the corpus, once, for every branch of the graph."""
 
 from dataclasses import asdict, fields
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 from improbable.corpus import shards
-from improbable.corpus.assignment import Assignment
+from improbable.corpus.assignment import Assignment, Member, Prepared
 from improbable.corpus.listing import Corpus
+from improbable.corpus.live_files import LiveFiles
 from improbable.corpus.read_log import LogTotals
+from improbable.corpus.reading_rounds import Reading, read_corpus
 from improbable.errors import MissingInputError, OptionError, UserError
 from improbable.readers.notices import WORDING
 from improbable.readers.options import ReadOptions
 from improbable.runtime.parallel import max_chunk_size
-from improbable.storage.workspace import Outcome
+from improbable.storage.files import base_name, is_hdfs
+from improbable.storage.workspace import Outcome, Workspace
 from workflows.base.run import current_run
 from workflows.base.stage import Stage
 from workflows.engines import Engine
@@ -41,7 +45,7 @@ class PrepareFiles(Stage):
         return current_run().corpus(self.corpus, self.output_dir)
 
     def identity(self) -> list[Any]:
-        return [*super().identity(), self.listing().digest]
+        return [*super().identity(), self.listing().digest, Workspace(self.output_dir).revision()]
 
     def earlier_shards(self) -> list[shards.Shard]:
         earlier = self.earlier_receipts()
@@ -50,18 +54,8 @@ class PrepareFiles(Stage):
     def compute(self, engine: Engine, scratch: Path) -> Outcome:
         from workflows.engines.unique_ids import check_unique_ids
 
-        corpus, workspace, folder = self.listing(), self.workspace, self.workspace.new_path(self.stage)
-        size = self.shard_size or engine.shard_size(sum(map(shards.weight, corpus.files)))
-        template = Assignment([], self.read_options(), self.span, max_chunk_size(min(size, _BATCH_BYTES)))
-        earlier = self.earlier_shards()
-        corpus.check_links_still_lead_to(name for shard in earlier for name in shard.files)
-        kept, to_make = shards.plan(corpus.files, earlier, workspace, template, size, engine.workers)
-        made = engine.prepare([assignment for _, assignment in to_make], folder) if to_make else []
-        for (shard, _), prepared in zip(to_make, made, strict=True):
-            shard.parts = list(map(workspace.relative, prepared.parts))
-            shard.documents, shard.log = prepared.documents, shard.log + prepared.log
-            kept.append(shard)
-
+        workspace, folder = self.workspace, self.workspace.new_path(self.stage)
+        kept, files, files_read = self._read(engine, scratch)
         documents, log = sum(each.documents for each in kept), LogTotals(each for shard in kept for each in shard.log)
         if log.skipped and not self.skip_unreadable:
             raise log.failure()
@@ -77,11 +71,34 @@ class PrepareFiles(Stage):
         workspace.files.make_folder(folder)
         workspace.write_json(f"{folder}/{shards.MANIFEST}", list(map(vars, kept)))
         counts = {
-            "files": len(corpus.files),
-            "bytes": corpus.size,
+            "files": len(files),
+            "bytes": sum(file.size for file in files),
             "documents": documents,
             "skipped": log.skipped,
             "notices": sum(log.topics[topic].count for topic in WORDING),
-            "files_read": len({member.name for _, assignment in to_make for member in assignment.members}),
+            "files_read": files_read,
         }
         return Outcome(parts, counts, [f"{folder}/{shards.MANIFEST}"])
+
+    def _read(self, engine: Engine, scratch: Path) -> Reading:
+        corpus, workspace, earlier = self.listing(), self.workspace, self.earlier_shards()
+        corpus.check_links_still_lead_to(name for shard in earlier for name in shard.files)
+        size = self.shard_size or engine.shard_size(sum(map(shards.weight, corpus.files)))
+        template = Assignment([], self.read_options(), self.span, max_chunk_size(min(size, _BATCH_BYTES)))
+
+        def prepare(assignments: list[Assignment]) -> list[Prepared]:
+            made = engine.prepare(assignments, workspace.new_path(self.stage))
+            return [each._replace(parts=list(map(workspace.relative, each.parts))) for each in made]
+
+        def place_for_copy(file: Member) -> str:
+            """A Hadoop task's files are either all uploaded or all on HDFS already."""
+            path = workspace.new_path("copy")
+            return path if is_hdfs(file.path) and is_hdfs(path) else str(scratch / base_name(path))
+
+        samples = {name: sample for shard in earlier for name, sample in shard.samples.items()}
+        live = LiveFiles(template.options, samples, place_for_copy)
+        plan = partial(shards.plan, workspace=workspace, template=template, size=size, workers=engine.workers)
+        reading = read_corpus(corpus, earlier, plan, prepare, live)
+        if live.is_provisional:
+            workspace.revise()
+        return reading

@@ -2,16 +2,17 @@
 
 import io
 import json
+from contextlib import suppress
 from dataclasses import asdict, dataclass, field
 from functools import lru_cache
 from typing import BinaryIO, NamedTuple, Self
 
+from improbable.corpus.appends import sample_of
 from improbable.corpus.read_log import LogEntry
-from improbable.errors import UserError
 from improbable.readers.options import ReadOptions
 from improbable.storage.disk import read_small
-from improbable.storage.entry import Entry
 from improbable.storage.files import filesystem, is_hdfs, read_bytes
+from improbable.storage.prefix import prefix_of
 
 _SMALL_BYTES = 1 << 16
 _read_pack = lru_cache(maxsize=1)(read_bytes)
@@ -25,39 +26,40 @@ class Member(NamedTuple):
     size: int
     # As it was listed; empty for an uploaded copy, which cannot change.
     stamp: str = ""
-    split: tuple[int, int, int] | None = None
+    split: tuple[int, ...] | None = None
     # Where it lies in the file at `path`, if that is a pack of many.
     offset: int | None = None
     # Why the driver could not open it to upload it.
     refusal: str = ""
+    # What an append would leave as it is. A file that has one is read only up to `size`.
+    sample: str = ""
+
+    @property
+    def is_checked(self) -> bool:
+        """Whether `open` fails if the file is not as it was listed. The driver checks the others after reading."""
+        return self._is_read_at_once() and not self.sample
 
     def open(self) -> BinaryIO:
         if self.refusal:
             raise OSError(self.refusal)
         if self._is_read_at_once():
-            try:
-                data, entry = read_small(self.path, self.size)
-            except OSError:
-                # Only a file that is still as it was listed may be skipped as unreadable.
-                self._check_state(filesystem(self.path).stat(self.path))
-                raise
-            self._check_state(entry)
-            return io.BytesIO(data)
-        if self.offset is None:
-            return filesystem(self.path).open(self.path)
-        return io.BytesIO(_read_pack(self.path)[self.offset : self.offset + self.size])
+            data, entry = read_small(self.path, self.size)
+            if not self.sample and (not entry or entry.stamp != self.stamp):
+                raise OSError("it changed while it was being read")
+            return io.BytesIO(data[: self.size])
+        if self.offset is not None:
+            return io.BytesIO(_read_pack(self.path)[self.offset : self.offset + self.size])
+        stream = filesystem(self.path).open(self.path)
+        return prefix_of(stream, self.size) if self.sample else stream
 
-    def check_unchanged(self) -> None:
-        """After reading: what was read is then certain to be what was listed."""
-        if self.stamp and not self._is_read_at_once():
-            self._check_state(filesystem(self.path).stat(self.path))
+    def sampled(self) -> Self:
+        # A file that cannot be opened is the reader's to report.
+        with suppress(OSError), filesystem(self.path).open(self.path) as stream:
+            return self._replace(sample=sample_of(stream, self.size))
+        return self
 
     def _is_read_at_once(self) -> bool:
         return bool(self.stamp) and self.size < _SMALL_BYTES and not is_hdfs(self.path)
-
-    def _check_state(self, entry: Entry | None) -> None:
-        if not entry or entry.stamp != self.stamp:
-            raise UserError(f"{self.path} changed while it was being read, so nothing was published. Run again.")
 
 
 @dataclass(frozen=True)

@@ -4,20 +4,24 @@ import hashlib
 import re
 import time
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import cache, cached_property
+from heapq import nlargest
 
+from improbable.corpus import tables
 from improbable.corpus.assignment import Member
+from improbable.corpus.former_results import published_among
 from improbable.errors import MissingInputError, OptionError
 from improbable.readers.hidden import is_hidden
 from improbable.storage.entry import Entry
 from improbable.storage.files import filesystem, is_hdfs
-from improbable.storage.publishing import PUBLISHED_NAMES
-from improbable.storage.workspace import WORKING_FOLDER
+from improbable.storage.permissions import Audience, audience_of
 
 _WILDCARD = re.compile(r"[*?\[{]")
 _CLOCK_TICK_NS, _COARSE_CLOCK_TICK_NS = 20_000_000, 2_000_000_000
+# How many of the files that changed last are sampled, so that an append to one can be told from a rewrite.
+_LIKELY_TO_GROW = 16
 
 
 @dataclass(frozen=True)
@@ -25,10 +29,13 @@ class Corpus:
     location: str
     files: list[Member]
     dangling_links: list[str]
+    # Folders that cannot be read, by name, with the causes.
+    refused: dict[str, str]
+    audience: Audience
 
     @cached_property
     def digest(self) -> str:
-        listing = "\0".join([self.location, *(f"{file.name}\0{file.stamp}" for file in self.files)])
+        listing = "\0".join([self.location, *self.refused, *(f"{file.name}\0{file.stamp}" for file in self.files)])
         return hashlib.sha256(listing.encode(errors="surrogateescape")).hexdigest()
 
     @property
@@ -52,19 +59,28 @@ def list_corpus(location: str, output_dir: str) -> Corpus:
     walk = _Walk(location, output_dir)
     entries, prefix = {entry.path: entry for entry in walk}, len(walk.folder.rstrip("/")) + 1
     dangling = [path for path, entry in entries.items() if entry.identity is None]
-    for path in dangling:
-        del entries[path]
-    if not entries:
+    in_tables = tables.tables_holding(entries)
+    for path in [*dangling, *in_tables, *published_among(entries)]:
+        entries.pop(path, None)
+    causes = walk.closed_folders | {folder: tables.refusal(kind) for folder, kind in in_tables.values()}
+    refused = {_name(f"{folder[prefix:] or folder}/"): cause for folder, cause in sorted(causes.items())}
+    if not entries and not refused:
         raise MissingInputError(f"The corpus {location} holds no files. Check the path, and that its disk is mounted.")
-    _let_clock_pass(max(entry.changed_ns for entry in entries.values()))
-    listed = map(entries.__getitem__, sorted(entries))
+    listed = list(map(entries.__getitem__, sorted(entries)))
     files = [Member(_name(each.path[prefix:]), each.path, each.size, each.stamp) for each in listed]
-    return Corpus(location, files, [_name(path[prefix:]) for path in dangling])
+    changes = [entry.changed_ns for entry in listed]
+    for number in nlargest(_LIKELY_TO_GROW, range(len(files)), changes.__getitem__):
+        files[number] = files[number].sampled()
+    let_clock_pass(max(changes, default=0))
+    return Corpus(
+        location, files, [_name(path[prefix:]) for path in dangling], refused, audience_of(listed, output_dir)
+    )
 
 
 class _Walk:
     def __init__(self, location: str, output_dir: str) -> None:
         self._files = filesystem(location)
+        self.closed_folders: dict[str, str] = {}
         output = self._files.stat(output_dir) if is_hdfs(output_dir) == is_hdfs(location) else None
         self._output = output and output.identity
         # The folder that names are relative to. Those that lead to a pattern may have brackets in their own names.
@@ -93,20 +109,22 @@ class _Walk:
             folder, found = waiting.popleft(), []
             if folder.identity not in seen:
                 seen.add(folder.identity)
-                is_left_out = self._left_out_of(folder.path)
-                found = [
-                    each for each in self._files.children(folder.path) if not is_left_out(each.path.rpartition("/")[2])
-                ]
+                found = self._children(folder.path)
 
-    def _left_out_of(self, folder: str) -> Callable[[str], bool]:
-        """Another run's output folder may hold documents beside its results."""
-        if self._files.stat(f"{folder}/{WORKING_FOLDER}"):
-            return lambda name: is_hidden(name) or name in PUBLISHED_NAMES
-        return is_hidden
+    def _children(self, folder: str) -> list[Entry]:
+        try:
+            return [each for each in self._files.children(folder) if not is_hidden(each.path.rpartition("/")[2])]
+        except FileNotFoundError:
+            return []
+        except OSError as error:
+            if folder == self.folder:
+                raise
+            self.closed_folders[folder] = (
+                f"this folder cannot be listed ({error.strerror or error}); check that you may read and enter it"
+            )
+            return []
 
     def _matches(self, pattern: str) -> list[Entry]:
-        left_out_of = cache(self._left_out_of)
-
         @cache
         def is_open(folder: str) -> bool:
             if len(folder) <= len(self.folder):
@@ -115,7 +133,7 @@ class _Walk:
 
         def is_wanted(path: str) -> bool:
             parent, _, name = path.rpartition("/")
-            return path == self.folder or (is_open(parent) and not left_out_of(parent)(name))
+            return path == self.folder or (is_open(parent) and not is_hidden(name))
 
         try:
             return [entry for entry in self._files.glob(self.folder, pattern) if is_wanted(entry.path)]
@@ -128,7 +146,7 @@ def _name(path: str) -> str:
     return path if path.isascii() else path.encode(errors="surrogateescape").decode(errors="backslashreplace")
 
 
-def _let_clock_pass(changed_ns: int) -> None:
+def let_clock_pass(changed_ns: int) -> None:
     """A file system dates changes by a coarse clock. Reading waits out the tick, so that any later edit shows."""
     tick = _CLOCK_TICK_NS if changed_ns % 1_000_000_000 else _COARSE_CLOCK_TICK_NS
     time.sleep(min(max(changed_ns + tick - time.time_ns(), 0), tick) / 1e9)

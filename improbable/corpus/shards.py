@@ -1,10 +1,11 @@
 """Dividing the corpus into shards, so that what was prepared before is kept and only new files are read."""
 
-from collections.abc import Iterator
+from collections import defaultdict
 from dataclasses import dataclass, field, replace
-from typing import Any
+from operator import attrgetter
 
 from improbable.corpus.assignment import Assignment, Member
+from improbable.corpus.large_files import split_file
 from improbable.corpus.read_log import LogEntry, LogTotals
 from improbable.readers.notices import UNREADABLE
 from improbable.runtime.parallel import balance, fill
@@ -21,16 +22,28 @@ _MOST_SMALL_SHARDS = 8
 
 @dataclass
 class Shard:
-    """Whole files, or one split of a large one. Paths are relative to the working folder."""
+    """Whole files, or one split of a large one. Paths are relative to the working folder.
+
+    One shard has no files, and holds what the driver itself noted.
+    """
 
     # Each file's name and stamp.
     files: dict[str, str]
     is_split: bool = False
+    # Which split, and a hash of its bytes if it may outlast an append to its file.
+    split: list[int] = field(default_factory=list)
+    digest: str = ""
     documents: int = 0
     log: list[LogEntry] = field(default_factory=list)
     parts: list[str] = field(default_factory=list)
     # Only in format 1, on Hadoop: parts that held just its ids.
     ids: list[str] = field(default_factory=list)
+    # By name, for the files that were likeliest to grow.
+    samples: dict[str, str] = field(default_factory=dict)
+
+
+# The shards that stand as they are, and those to make.
+Plan = tuple[list[Shard], list[tuple[Shard, Assignment]]]
 
 
 def load_shards(workspace: Workspace, receipt: Receipt) -> list[Shard]:
@@ -63,8 +76,7 @@ def intact_shards(workspace: Workspace, receipt: Receipt) -> list[Shard]:
 
 def plan(
     files: list[Member], earlier: list[Shard], workspace: Workspace, template: Assignment, size: int, workers: int
-) -> tuple[list[Shard], list[tuple[Shard, Assignment]]]:
-    """The shards that stand as they are, and those to make."""
+) -> Plan:
     listed = {file.name: file for file in files}
 
     def weigh(shard: Shard) -> int:
@@ -72,13 +84,22 @@ def plan(
 
     kept: list[Shard] = []
     thinned: list[Shard] = []
+    splits_of = defaultdict(list)
+    for shard in earlier:
+        if shard.is_split and (name := next(iter(shard.files))) in listed:
+            splits_of[name].append(shard)
+    outdated = dict.fromkeys(
+        name for name, splits in splits_of.items() if any(each.files[name] != listed[name].stamp for each in splits)
+    )
     for shard in earlier:
         unchanged = {
             name: stamp for name, stamp in shard.files.items() if name in listed and listed[name].stamp == stamp
         }
+        if not unchanged or next(iter(unchanged)) in outdated:
+            continue
         if unchanged == shard.files:
             kept.append(shard)
-        elif unchanged:
+        else:
             log = [each for each in shard.log if each["file"] in unchanged]
             thinned.append(replace(shard, files=unchanged, log=log))
     is_small = [not shard.is_split and weigh(shard) < size // 4 for shard in kept]
@@ -87,15 +108,22 @@ def plan(
         kept = [shard for shard, small in zip(kept, is_small, strict=True) if not small]
 
     to_make = []
-    for chunk in fill(thinned, size, weigh):
-        merged = Shard({name: stamp for shard in chunk for name, stamp in shard.files.items()})
-        merged.log = [each for shard in chunk for each in shard.log]
-        carried = {workspace.path(part): list(shard.files) for shard in chunk for part in shard.parts}
+    for group in fill(thinned, size, weigh):
+        merged = Shard({name: stamp for shard in group for name, stamp in shard.files.items()})
+        merged.log = [each for shard in group for each in shard.log]
+        carried = {workspace.path(part): list(shard.files) for shard in group for part in shard.parts}
         to_make.append((merged, replace(template, carried=carried)))
     prepared = {name for shard in kept + thinned for name in shard.files}
-    for members in _divide([file for file in files if file.name not in prepared], template, size, workers):
-        shard = Shard({each.name: each.stamp for each in members}, is_split=members[0].split is not None)
-        to_make.append((shard, replace(template, members=members)))
+    unread = [file for file in files if file.name not in prepared and file.name not in outdated]
+    chunks = [[listed[name]] for name in outdated] + balance(unread, list(map(weight, unread)), size, workers)
+    for chunk in chunks:
+        first = chunk[0]
+        is_large = weight(first) > size or first.name in outdated
+        standing, splits = _plan_large(first, splits_of[first.name], template, size, workers) if is_large else ([], [])
+        kept += standing
+        to_make += splits
+        if not standing and not splits:
+            to_make.append((Shard({each.name: each.stamp for each in chunk}), replace(template, members=chunk)))
     return kept, to_make
 
 
@@ -111,20 +139,16 @@ def describe_changes(earlier: list[Shard], files: list[Member]) -> dict[str, lis
     }
 
 
-def _divide(files: list[Member], template: Assignment, size: int, workers: int) -> Iterator[list[Member]]:
-    for chunk in balance(files, list(map(weight, files)), size, workers):
-        splits = _splits(chunk[0], template, size, workers) if weight(chunk[0]) > size else []
-        yield from [[chunk[0]._replace(split=split)] for split in splits] or [chunk]
-
-
-def _splits(file: Member, template: Assignment, size: int, workers: int) -> list[Any]:
-    from improbable.readers.splits import plan_splits
-
-    try:
-        with file.open() as stream:
-            return plan_splits(file.name, stream, template.options, size, workers)
-    except OSError:
-        return []  # The reader meets the same fault, and reports it.
+def _plan_large(file: Member, earlier: list[Shard], template: Assignment, size: int, workers: int) -> Plan:
+    """Nothing, if the file is to be read whole."""
+    earlier = sorted((shard for shard in earlier if shard.split), key=attrgetter("split"))
+    hashed = [(tuple(shard.split), shard.digest) for shard in earlier]
+    standing, splits = split_file(file, hashed, template.options, size, workers)
+    stamped = {file.name: file.stamp}
+    return [replace(shard, files=dict(stamped)) for shard in earlier[:standing]], [
+        (Shard(dict(stamped), True, list(split), digest), replace(template, members=[file._replace(split=split)]))
+        for split, digest in splits
+    ]
 
 
 def weight(file: Member) -> int:

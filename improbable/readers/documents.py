@@ -5,7 +5,7 @@ from typing import BinaryIO, NamedTuple
 
 import pyarrow as pa
 
-from improbable.errors import UnreadableError
+from improbable.errors import UnreadableError, UnskippableError
 from improbable.readers.batch import Batch
 from improbable.readers.file import SCHEMA, Document, File, Item, read_file
 from improbable.readers.gutenberg import strip_gutenberg
@@ -36,6 +36,8 @@ def read_documents(
     for source in sources:
         for item in _read_source(source, options):
             if isinstance(item, (UnreadableError, Notice)):
+                if isinstance(item, UnskippableError):
+                    raise item
                 report(source.name, item)
                 if isinstance(item, UnreadableError) and not options.skip_unreadable:
                     break

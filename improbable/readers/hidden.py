@@ -2,7 +2,7 @@
 
 # Not every name with a leading underscore: `_index.txt` is somebody's document.
 _MARKERS = ("_SUCCESS", "_FAILED", "_temporary", "_logs", "_metadata", "_common_metadata", "_spark_metadata")
-_CLUTTER = frozenset([*_MARKERS, "_delta_log", "__MACOSX", "Thumbs.db", "desktop.ini"])
+_CLUTTER = frozenset([*_MARKERS, "_delta_log", "lost+found", "__MACOSX", "Thumbs.db", "desktop.ini"])
 
 
 def is_hidden(name: str) -> bool:

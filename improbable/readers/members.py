@@ -1,9 +1,11 @@
 """What zip and tar archives share: a member reads as though the archive had been unpacked where it lies."""
 
 import posixpath
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from typing import IO
 
+from improbable.corpus import tables
+from improbable.errors import UnreadableError, UnskippableError
 from improbable.readers.file import File, Item, explain, read_file
 from improbable.readers.hidden import is_hidden
 
@@ -13,6 +15,40 @@ def member_path(name: str) -> str | None:
     name = name.encode(errors="surrogateescape").decode(errors="backslashreplace") if not name.isascii() else name
     parts = [part for part in name.split("/") if part not in ("", ".", "..")]
     return None if not parts or any(map(is_hidden, parts)) else "/".join(parts)
+
+
+class Tables:
+    """The Delta, Iceberg and Hudi tables in an archive, known from its listing or else as their logs go by."""
+
+    def __init__(self, archive: File, listing: Iterable[str] = ()) -> None:
+        self._archive = archive
+        # By folder: the first member that marks each.
+        self._markers: dict[str, str] = {}
+        self._read: list[str] = []
+        for name in listing:
+            if table := tables.table_marked_by(_rooted(name)):
+                self._markers.setdefault(table[0], name)
+
+    def refusals(self, name: str) -> Iterator[UnreadableError]:
+        """One for each table, at its first marker."""
+        table = tables.table_marked_by(_rooted(name))
+        if table and self._markers.setdefault(table[0], name) == name:
+            folder, kind = table
+            is_late = any(path.startswith(f"{folder}/") for path in self._read)
+            error = UnskippableError if is_late else UnreadableError
+            yield error(f"{self._archive.place}{folder}/", 0, tables.refusal(kind))
+
+    def lets_pass(self, path: str) -> bool:
+        if not path.endswith(tables.TABLE_FILES):
+            return True
+        if any(f"/{path}".startswith(f"{folder}/") for folder in self._markers):
+            return False
+        self._read.append(f"/{path}")
+        return True
+
+
+def _rooted(name: str) -> str:
+    return "/" + name.removeprefix("./").lstrip("/")
 
 
 def read_member(archive: File, path: str, number: int, unpack: Callable[[], IO[bytes]]) -> Iterator[Item]:

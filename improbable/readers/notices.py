@@ -15,6 +15,7 @@ UNREADABLE = "unreadable"
 PASSED_OVER = "passed over"
 # The detail is two lines: the text field's name, and the fields that the records have instead.
 NO_TEXT = "no text"
+STILL_WRITTEN = "still written"
 
 
 @dataclass(frozen=True)
@@ -55,8 +56,13 @@ def _no_text(total: Total) -> str:
     )
 
 
+def _still_written(total: Total) -> str:
+    return f"The last record of {total.some_files()} is still being written, and is left for the next run."
+
+
 # Each topic's line in the summary. A topic with none is only counted, for a check of the whole corpus.
 WORDING: dict[str, Callable[[Total], str]] = {
     PASSED_OVER: _passed_over,
     NO_TEXT: _no_text,
+    STILL_WRITTEN: _still_written,
 }

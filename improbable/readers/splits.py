@@ -17,6 +17,7 @@ class Split(NamedTuple):
     start: int
     stop: int
     first_record: int
+    records: int
 
 
 class Piece(NamedTuple):
@@ -28,8 +29,13 @@ class Piece(NamedTuple):
     weight: int
 
 
-def plan_splits(name: str, stream: BinaryIO, options: ReadOptions, split_bytes: int, workers: int = 1) -> list[Split]:
-    """Parts that together read as the whole file does, or [] if it must be read in one piece."""
+def plan_splits(
+    name: str, stream: BinaryIO, options: ReadOptions, split_bytes: int, workers: int = 1, after: Split | None = None
+) -> list[Split]:
+    """Parts that together read as the whole file does, or [] if it must be read in one piece.
+
+    For a file of lines that has grown, they can start `after` a split that was made of it before.
+    """
     try:
         stream.seek(0)
         reader = formats.reader_for(name, stream.read(formats.HEAD_BYTES), options)
@@ -39,10 +45,21 @@ def plan_splits(name: str, stream: BinaryIO, options: ReadOptions, split_bytes: 
     except Exception:  # Reading meets the same damage, and reports it with its place.
         return []
     splits, record = [], 1
+    if after:
+        record = after.first_record + after.records
+        pieces = _from(after.stop, record - 1, pieces)
     for piece in map(_joined, balance(pieces, [piece.weight for piece in pieces], split_bytes, workers)):
-        splits.append(Split(piece.start, piece.stop, record))
+        splits.append(Split(piece.start, piece.stop, record, piece.records))
         record += piece.records
-    return splits if len(splits) > 1 else []
+    return splits if after or len(splits) > 1 else []
+
+
+def _from(start: int, records_before: int, pieces: list[Piece]) -> list[Piece]:
+    later = [piece for piece in pieces if piece.stop > start]
+    if later:
+        records = sum(piece.records for piece in pieces if piece.stop <= later[0].stop) - records_before
+        later[0] = Piece(start, later[0].stop, records, later[0].stop - start)
+    return later
 
 
 def _joined(pieces: list[Piece]) -> Piece:

@@ -7,7 +7,7 @@ from typing import IO, BinaryIO, Literal, Self
 
 from improbable.errors import UnreadableError
 from improbable.readers.file import File, Item, explain
-from improbable.readers.members import member_path, read_member
+from improbable.readers.members import Tables, member_path, read_member
 
 _READ_BYTES = 1 << 16
 
@@ -26,12 +26,13 @@ class _Header(tarfile.TarInfo):
 
 
 def read(stream: BinaryIO, file: File) -> Iterator[Item]:
-    last = ""
+    last, tables = "", Tables(file)
     mode: Literal["r:", "r|"] = "r:" if stream.seekable() else "r|"
     try:
         with tarfile.open(fileobj=stream, mode=mode, tarinfo=_Header, encoding="utf-8") as archive:
             for number, member in enumerate(archive, 1):
-                if member.isfile() and (path := member_path(member.name)):
+                yield from tables.refusals(member.name)
+                if member.isfile() and (path := member_path(member.name)) and tables.lets_pass(path):
                     yield from read_member(file, path, number, partial(_unpack, archive, member))
                     last = path
         while stream.read(_READ_BYTES):  # The compression's checksum comes after the archive's end.

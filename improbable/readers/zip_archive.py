@@ -9,7 +9,7 @@ from typing import IO, BinaryIO
 from improbable.readers.binary_detection import OFFICE
 from improbable.readers.file import File, Item
 from improbable.readers.limits import Refusal, seekable
-from improbable.readers.members import member_path, read_member
+from improbable.readers.members import Tables, member_path, read_member
 from improbable.readers.options import ReadOptions
 from improbable.readers.splits import Piece
 
@@ -38,11 +38,13 @@ def pieces(stream: BinaryIO, options: ReadOptions, split_bytes: int) -> Iterator
 def read(stream: BinaryIO, file: File) -> Iterator[Item]:
     with seekable(stream) as whole, _open(whole) as archive:
         members = archive.infolist()
+        tables = Tables(file, map(_name, members))
         for index in range(file.split.start, file.split.stop) if file.split else range(len(members)):
             member = members[index]
             name = _name(member)
             is_file = not name.endswith("/") and not stat.S_ISLNK(member.external_attr >> 16)
-            if is_file and (path := member_path(name)):
+            yield from tables.refusals(name)
+            if is_file and (path := member_path(name)) and tables.lets_pass(path):
                 yield from read_member(file, path, index + 1, partial(_unpack, archive, member, file.options))
 
 

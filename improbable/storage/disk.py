@@ -1,11 +1,14 @@
 """The local file system."""
 
 import errno
+import fcntl
 import io
 import os
 import shutil
+import signal
 import stat
 from collections.abc import Iterator
+from itertools import chain
 from pathlib import Path
 from typing import BinaryIO
 
@@ -23,6 +26,8 @@ class Disk:
         except OSError as error:
             if error.errno in _LEADS_NOWHERE:
                 return Entry(path, False, 0, 0, 0, None, is_link) if is_link else None
+            if is_link:  # It leads into a closed folder. Whoever opens it is told so.
+                return Entry(path, False, 0, 0, 0, 0, is_link)
             raise
         return _entry(path, status, is_link)
 
@@ -32,7 +37,14 @@ class Disk:
                 yield from filter(None, (self.stat(entry.path, entry.is_symlink()) for entry in entries))
 
     def glob(self, folder: str, pattern: str) -> Iterator[Entry]:
-        return filter(None, (self.stat(str(path)) for path in Path(folder or "/").glob(pattern)))
+        """With the folders on the way that may not be listed, which `Path.glob` passes over in silence."""
+        root, steps = Path(folder or "/"), pattern.split("/")
+        on_the_way = (path for count in range(1, len(steps)) for path in root.glob("/".join(steps[:count])))
+        below = root.glob("/".join([*steps[: steps.index("**") + 1], "*/"])) if "**" in steps else ()
+        closed = {path for path in chain(on_the_way, below) if _is_closed(path)}
+        for path in chain(closed, (path for path in root.glob(pattern) if path.parent not in closed)):
+            if entry := self.stat(str(path), path.is_symlink()):
+                yield entry
 
     def open(self, path: str) -> BinaryIO:
         return open(path, "rb", _BUFFER_BYTES)  # noqa: PTH123 - as in `stat`
@@ -45,6 +57,12 @@ class Disk:
 
     def rename(self, source: str, destination: str) -> None:
         Path(source).replace(destination)
+
+    def set_mode(self, path: str, mode: int) -> None:
+        Path(path).chmod(mode)
+
+    def set_group(self, path: str, group: int | str) -> None:
+        os.chown(path, -1, int(group))
 
     def remove(self, path: str) -> None:
         if Path(path).is_dir():
@@ -65,9 +83,30 @@ def read_small(path: str, size: int) -> tuple[bytes, Entry | None]:
         os.close(descriptor)
 
 
+def is_open_for_writing(path: str) -> bool | None:
+    """None where that cannot be told. Linux refuses a file's owner a read lease while any process may write to it."""
+    if not hasattr(fcntl, "F_SETLEASE"):
+        return None
+    with Path(path).open("rb") as file:
+        try:
+            # A writer that comes during the lease sets off a signal. This one is ignored.
+            fcntl.fcntl(file, fcntl.F_SETSIG, signal.SIGURG)
+            fcntl.fcntl(file, fcntl.F_SETLEASE, fcntl.F_RDLCK)
+        except OSError as error:
+            return True if error.errno == errno.EAGAIN else None
+    return False
+
+
+def _is_closed(path: Path) -> bool:
+    return os.path.isdir(path) and not os.access(path, os.R_OK | os.X_OK)  # noqa: PTH112 - Path's may raise
+
+
 def _entry(path: str, status: os.stat_result, is_link: bool) -> Entry | None:
     is_file = stat.S_ISREG(status.st_mode)
     if not is_file and not stat.S_ISDIR(status.st_mode):
         return None
     identity = status.st_ino if is_file else (status.st_dev, status.st_ino)
-    return Entry._make((path, not is_file, status.st_size, status.st_mtime_ns, status.st_ctime_ns, identity, is_link))
+    size, mode, group = status.st_size, status.st_mode & 0o7777, status.st_gid
+    return Entry._make(
+        (path, not is_file, size, status.st_mtime_ns, status.st_ctime_ns, identity, is_link, mode, group)
+    )

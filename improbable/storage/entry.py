@@ -13,9 +13,12 @@ class Entry(NamedTuple):
     # None for a link that leads nowhere.
     identity: object
     is_link: bool = False
+    # The permission bits, and the owning group: a number on a disk, and a name on HDFS.
+    mode: int = 0
+    group: int | str | None = None
 
     @property
     def stamp(self) -> str:
         """Differs whenever the content may differ."""
-        _, _, size, modified_ns, changed_ns, identity, _ = self
+        _, _, size, modified_ns, changed_ns, identity, _, _, _ = self
         return f"{size} {modified_ns} {changed_ns} {identity}"

@@ -29,6 +29,10 @@ class FileSystem(Protocol):
     def rename(self, source: str, destination: str) -> None:
         """Atomic, replacing any file at the destination."""
 
+    def set_mode(self, path: str, mode: int) -> None: ...
+
+    def set_group(self, path: str, group: int | str) -> None: ...
+
     def remove(self, path: str) -> None:
         """A file or a whole folder, if it is there."""
 

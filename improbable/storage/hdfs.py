@@ -79,6 +79,9 @@ class Hdfs:
     def set_mode(self, path: str, mode: int) -> None:
         self.client.set_permission(self._bare(path), mode)
 
+    def set_group(self, path: str, group: int | str) -> None:
+        self.client.set_owner(self._bare(path), group=group)
+
     def rename(self, source: str, destination: str) -> None:
         self.client.rename(self._bare(source), self._bare(destination), overwrite=True)
 
@@ -101,7 +104,8 @@ class Hdfs:
     def _entry(self, status: Any) -> Entry:
         modified_ns = status.modification_time * 1_000_000
         identity = status.path if status.isdir else 0
-        return Entry(self.root + status.path, status.isdir, status.length, modified_ns, modified_ns, identity)
+        entry = Entry(self.root + status.path, status.isdir, status.length, modified_ns, modified_ns, identity)
+        return entry._replace(mode=status.permission & 0o1777, group=status.group)
 
 
 class _Refusals:

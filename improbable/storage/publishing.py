@@ -9,8 +9,6 @@ from improbable.storage.workspace import FORMAT_VERSION, Workspace
 
 RESULT_STAGES = ("least_frequent_trigrams", "tf_idf", "key_phrases")
 REPORT_STAGE = "report"
-PUBLISHED_NAMES = {REPORT_STAGE, f"{REPORT_STAGE}.receipt.json"}
-PUBLISHED_NAMES |= {stage + ending for stage in RESULT_STAGES for ending in (".tsv", ".receipt.json")}
 
 
 class Publication:
@@ -27,10 +25,13 @@ class Publication:
     def is_intact(self, receipt: dict[str, Any]) -> bool:
         return self._describe_file() == receipt["file"]
 
-    def check_ours(self) -> None:
+    def is_ours(self) -> bool:
         """While a result is being published, a claim stands in for its receipt."""
+        return bool(self.receipt() or self.workspace.files.stat(self._claim))
+
+    def check_ours(self) -> None:
         files = self.workspace.files
-        if not files.stat(self._claim) and not self.receipt():
+        if not self.is_ours():
             taken = [path for path in (self.path, self.receipt_path) if files.stat(path)]
             if taken:
                 raise not_ours(taken[0])

@@ -7,13 +7,14 @@ and nothing reads a part that no receipt lists, so a run may die at any moment.
 import json
 import re
 import secrets
-from collections.abc import Iterable, Sequence
-from contextlib import AbstractContextManager
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import asdict, dataclass, field
 from typing import Any, BinaryIO, NamedTuple
 
 from improbable.errors import UserError
-from improbable.storage.files import FileSystem, base_name, filesystem, read_bytes, replacing
+from improbable.storage.files import FileSystem, base_name, filesystem, read_bytes
+from improbable.storage.permissions import EVERYONE, restrict, take_permissions
 
 FORMAT_VERSION = 2
 WORKING_FOLDER = ".improbable"
@@ -52,6 +53,8 @@ class Workspace:
     def __init__(self, output_dir: str) -> None:
         self.output_dir = output_dir
         self.root = f"{output_dir}/{WORKING_FOLDER}"
+        # Who may read what this run reads.
+        self.audience = EVERYONE
 
     @property
     def files(self) -> FileSystem:
@@ -71,8 +74,14 @@ class Workspace:
         """A name that no other run uses. Whatever is put there is swept away unless a receipt lists it."""
         return self.path(f"data/{purpose}-{secrets.token_hex(8)}")
 
-    def replacing(self, path: str) -> AbstractContextManager[BinaryIO]:
-        return replacing(path, self.new_path("draft"))
+    @contextmanager
+    def replacing(self, path: str) -> Iterator[BinaryIO]:
+        """Write a file that appears whole or not at all, and no more open than the one before it."""
+        with self.files.create(draft := self.new_path("draft")) as file:
+            yield file
+        take_permissions(draft, path)
+        restrict(draft, self.audience)
+        self.files.rename(draft, path)
 
     def read_json(self, path: str) -> Any:
         """None if the file is absent, or was cut short by a power failure."""
@@ -124,14 +133,31 @@ class Workspace:
         """Each stage's fingerprint, as of the latest successful run that needed it."""
         return self.read_json(self.path("latest.json")) or {}
 
-    def record_success(self, fingerprints: dict[str, str]) -> None:
+    def revision(self) -> str:
+        """Part of the corpus's fingerprint. A new one has the next run look again, though the listing is the same."""
+        return self.read_json(self.path("revision.json")) or ""
+
+    def revise(self) -> None:
+        self.write_json(self.path("revision.json"), secrets.token_hex(8))
+
+    def record_success(self, fingerprints: dict[str, str], is_everything: bool = False) -> None:
+        """After a run of everything, other stages stay only if they come from the same reading of the corpus."""
         latest = self.latest()
-        if latest | fingerprints != latest:
-            self.write_json(self.path("latest.json"), latest | fingerprints)
+        kept = {
+            stage: fingerprint
+            for stage, fingerprint in latest.items()
+            if not is_everything or stage in fingerprints or self._rests_on(stage, fingerprint, fingerprints)
+        }
+        if kept | fingerprints != latest:
+            self.write_json(self.path("latest.json"), kept | fingerprints)
+
+    def _rests_on(self, stage: str, fingerprint: str, current: dict[str, str]) -> bool:
+        receipt = self.receipt(stage, fingerprint)
+        return receipt is not None and receipt.sources.get("prepare_files") == current["prepare_files"]
 
     def sweep(self, wanted: Iterable[tuple[str, str]]) -> None:
-        """Remove every stage but these, their sources, and the newest prepared corpus, which the next run builds on."""
-        kept = {(each.stage, each.fingerprint): each for each in self.receipts("prepare_files")[-1:]}
+        """Remove every stage but these and their sources."""
+        kept: dict[tuple[str, str], Receipt] = {}
         waiting = set(wanted)
         while waiting:
             key = waiting.pop()

@@ -3,6 +3,7 @@
 import json
 import os
 import secrets
+import signal
 import socket
 import subprocess
 import sys
@@ -84,6 +85,17 @@ def wait_for(condition, seconds=60, pause=0.05):
         assert time.monotonic() < deadline, "timed out"
         time.sleep(pause)
     return value
+
+
+def paused_while_reading(project, *command):
+    """A run, stopped at a moment when it holds the folder and has not finished reading."""
+    data = project.folder / "output/.improbable/data"
+    before = set(data.glob("*"))
+    run = project.start(*command, start_new_session=True)
+    while not set(data.glob("scratch-*")) - before:
+        assert run.poll() is None
+    os.killpg(run.pid, signal.SIGSTOP)
+    return run
 
 
 @dataclass

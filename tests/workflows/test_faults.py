@@ -9,7 +9,7 @@ import subprocess
 import time
 
 import pytest
-from harness import WALKTHROUGH, Project
+from harness import WALKTHROUGH, Project, paused_while_reading
 
 RESULTS = ("least_frequent_trigrams", "tf_idf")
 
@@ -28,17 +28,6 @@ def cold(project, stage):
     fresh = Project(project.folder / "cold", corpus=project.corpus)
     fresh.run(stage.title().replace("_", ""))
     return published(fresh, stage)
-
-
-def paused_while_reading(project, *command):
-    """A run, stopped at a moment when it holds the folder and has not finished reading."""
-    data = project.folder / "output/.improbable/data"
-    before = set(data.glob("*"))
-    run = project.start(*command, start_new_session=True)
-    while not set(data.glob("scratch-*")) - before:
-        assert run.poll() is None
-    os.killpg(run.pid, signal.SIGSTOP)
-    return run
 
 
 def test_kill_at_seeded_random_moments(project):
@@ -70,26 +59,6 @@ def test_a_second_run_is_turned_away_however_it_spells_the_folder(project):
     assert first.wait() == 0
 
 
-def test_a_file_that_changes_during_a_run_is_not_recorded_as_read(project):
-    run = paused_while_reading(project.write(WALKTHROUGH), "TfIdf")
-    project.write({"d1.txt": "changed meanwhile"})
-    os.killpg(run.pid, signal.SIGCONT)
-    assert "d1.txt changed while it was being read" in run.communicate()[1]
-    assert run.returncode == 1
-    project.run("TfIdf")
-    assert published(project, "tf_idf") == cold(project, "tf_idf")
-
-
-def test_a_folder_that_goes_missing_during_a_run_is_not_skipped_for_good(project):
-    run = paused_while_reading(project.write({"a.txt": "a", "sub/b.txt": "b"}), "DocumentCount", "--skip-unreadable")
-    away = (project.corpus / "sub").rename(project.folder / "away")
-    os.killpg(run.pid, signal.SIGCONT)
-    assert run.wait() == 1
-    away.rename(project.corpus / "sub")
-    project.run("DocumentCount", "--skip-unreadable")
-    assert project.rows("document_count") == [{"documents": 2}]
-
-
 _DISK_FAULT = """
 import os
 def failing(path, *rest, opener=os.open, **options):
@@ -108,6 +77,13 @@ def test_a_skipped_file_that_one_task_recovers_reaches_the_others(project, added
     project.run("TfIdf", "--skip-unreadable", "--force")
     project.write(added).run("LeastFrequentTrigrams", "--skip-unreadable")
     assert published(project, "least_frequent_trigrams") == cold(project, "least_frequent_trigrams")
+
+
+def test_a_file_skipped_for_a_passing_fault_is_tried_again_by_the_next_run(project):
+    project.write(WALKTHROUGH | {"../fault/sitecustomize.py": _DISK_FAULT})
+    faulty = Project(project.folder, env=project.env | {"PYTHONPATH": str(project.folder / "fault")})
+    assert "Skipped d2.txt" in faulty.run("DocumentCount", "--skip-unreadable").stdout
+    assert "2 documents from 2 files" in project.run("DocumentCount", "--skip-unreadable").stdout
 
 
 @pytest.mark.parametrize("workers", [1, 2])

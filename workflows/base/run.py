@@ -6,9 +6,11 @@ from collections.abc import Callable, Hashable, Iterator
 from contextlib import ExitStack, contextmanager
 from typing import Any, TypeVar
 
+from improbable.corpus.former_results import own_paths
 from improbable.corpus.listing import Corpus, list_corpus
 from improbable.storage.files import is_hdfs
 from improbable.storage.lock import locked
+from improbable.storage.permissions import Audience, restrict
 from improbable.storage.publishing import published
 from improbable.storage.workspace import Workspace
 from workflows.engines import yarn
@@ -24,6 +26,7 @@ class Run:
         # The exit status that a failed task asks for, in memory that Luigi's forked workers share.
         self.failure_status = mmap.mmap(-1, 1)
         self._may_write = may_write
+        self._succeeded: set[str] = set()
         self._known: dict[Hashable, Any] = {}
 
     def once(self, key: Hashable, work_out: Callable[[], Value]) -> Value:
@@ -33,14 +36,28 @@ class Run:
         return self._known[key]
 
     def corpus(self, location: str, output_dir: str) -> Corpus:
-        return self.once(("corpus", location, output_dir), lambda: list_corpus(location, output_dir))
+        def look() -> Corpus:
+            corpus = list_corpus(location, output_dir)
+            self.limit_audience(output_dir, corpus.audience)
+            return corpus
+
+        return self.once(("corpus", location, output_dir), look)
+
+    def limit_audience(self, output_dir: str, audience: Audience) -> None:
+        """Call it for whatever is read, before any of that is written."""
+        workspace = self._unopened(output_dir)
+        workspace.audience &= audience
+        if self._may_write and ("workspace", output_dir) in self._known:
+            restrict_output(workspace)
 
     def workspace(self, output_dir: str) -> Workspace:
-        return self.once(("workspace", output_dir), lambda: self._open(Workspace(output_dir)))
+        return self.once(("workspace", output_dir), lambda: self._open(self._unopened(output_dir)))
 
     def record_success(self, tasks: list[Any]) -> None:
         for task in tasks:
-            task.workspace.record_success({each.stage: each.fingerprint for each in task.lineage()})
+            fingerprints = {each.stage: each.fingerprint for each in task.lineage()}
+            task.workspace.record_success(fingerprints, is_everything=task.name == "Everything")
+            self._succeeded.add(task.output_dir)
 
     def sweep(self, tasks: list[Any]) -> None:
         """Keep what is published, what `improbable cat` shows, and what these tasks need."""
@@ -48,17 +65,32 @@ class Run:
             workspace = self.workspace(output_dir)
             results = [(stage, receipt["fingerprint"]) for stage, receipt in published(workspace).items()]
             needed = (each for task in tasks if task.output_dir == output_dir for each in task.lineage())
-            workspace.sweep(
-                [*results, *workspace.latest().items(), *((each.stage, each.fingerprint) for each in needed)]
-            )
+            # A failed run's reading of the corpus is kept for the next run to build on.
+            newest = [] if output_dir in self._succeeded else workspace.receipts("prepare_files")[-1:]
+            stages = [(each.stage, each.fingerprint) for each in (*needed, *newest)]
+            workspace.sweep([*results, *workspace.latest().items(), *stages])
+            restrict_output(workspace)
+
+    def _unopened(self, output_dir: str) -> Workspace:
+        return self.once(("folder", output_dir), lambda: Workspace(output_dir))
 
     def _open(self, workspace: Workspace) -> Workspace:
         if self._may_write:
             workspace.create()
             self.locks.enter_context(locked(workspace))
+            restrict_output(workspace)
             if is_hdfs(workspace.root):
                 yarn.kill_abandoned(workspace)
         return workspace
+
+
+def restrict_output(workspace: Workspace) -> None:
+    """The working folder is closed first, and so guards whatever a task, on any machine, then writes in it."""
+    if workspace.audience.is_everyone:
+        return
+    restrict(workspace.root, workspace.audience, deep=True)
+    for path in own_paths(workspace):
+        restrict(path, workspace.audience)
 
 
 _runs: list[Run] = []

@@ -69,9 +69,9 @@ def _pack(members: list[Member], path: str) -> list[Member]:
                 continue
             with source:
                 shutil.copyfileobj(source, pack, _COPY_BYTES)
-            member.check_unchanged()
-            offset += member.size
-            copies.append(copy)
+                # One that has changed since it was listed will be read again, but must not shift the others.
+                copies.append(copy._replace(size=source.tell()))
+            offset += copies[-1].size
     return copies
 
 

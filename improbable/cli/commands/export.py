@@ -14,6 +14,8 @@ from improbable.errors import OptionError
 from improbable.query.results import Results
 from improbable.runtime.parallel import in_threads
 from improbable.storage.formats import plain, plain_schema
+from improbable.storage.permissions import Audience, audience_of, restrict, take_permissions
+from improbable.storage.publishing import RESULT_STAGES, Publication
 from improbable.storage.schemas import DOCUMENT_IDS, TF_IDF
 
 _MATRIX_FILES = ("tf_idf.npz", "vocabulary.json", "ids.json")
@@ -35,8 +37,21 @@ def run(arguments: Namespace) -> None:
             _write_matrix(results, *drafts)
         else:
             _write_parquet(results, arguments.stage, *drafts)
+        audience = _audience(results, arguments.stage, as_matrix, destination)
         for draft, path in zip(drafts, paths, strict=True):
+            take_permissions(str(draft), str(path))
+            restrict(str(draft), audience)
             print(draft.replace(path))
+
+
+def _audience(results: Results, stage: str, as_matrix: bool, destination: Path) -> Audience:
+    """Who may read the files that the export is made from."""
+    workspace = results.workspace
+    paths = [Publication(workspace, stage).path] if stage in RESULT_STAGES else []
+    if as_matrix or not paths:
+        receipt = results.receipt(stage)
+        paths += [workspace.receipt_path(stage, receipt.fingerprint), *results.parts(receipt)]
+    return audience_of(filter(None, map(workspace.files.stat, paths)), str(destination.absolute().parent))
 
 
 def _write_parquet(results: Results, stage: str, path: Path) -> None:

@@ -1,6 +1,5 @@
 """PrepareFiles on the embedded engine. Readers hold the interpreter lock, so they get processes rather than threads."""
 
-import multiprocessing
 import signal
 from collections.abc import Iterator
 from concurrent.futures import ProcessPoolExecutor
@@ -11,7 +10,7 @@ from improbable.errors import UserError
 from improbable.runtime.parallel import die_with_parent, usable_cores
 from jobs.prepare_files import prepare_parts
 
-# In a worker: all the assignments, which come free with the fork but would be slow to send.
+# In a worker: all the assignments, which come free with a fork but would be slow to send one by one.
 _inherited: list[Assignment] = []
 
 
@@ -21,7 +20,7 @@ def prepare_in_processes(assignments: list[Assignment], folder: str) -> Iterator
     if processes == 1:
         yield from map(_prepare, assignments, stems)
         return
-    pool = ProcessPoolExecutor(processes, multiprocessing.get_context("fork"), _start_worker, (assignments,))
+    pool = ProcessPoolExecutor(processes, initializer=_start_worker, initargs=(assignments,))
     try:
         yield from pool.map(_prepare_inherited, range(len(assignments)), stems)
     except BrokenProcessPool:

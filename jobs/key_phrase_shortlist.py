@@ -7,7 +7,7 @@ import numpy as np
 import pyarrow as pa
 
 from improbable.arrays.columns import batch_of, coded, codes_of, compact
-from improbable.arrays.sorting import first_of_run
+from improbable.arrays.top_k import ranks_in_groups
 from improbable.phrases import candidates, formula, languages
 from improbable.phrases.candidates import Candidates
 from improbable.phrases.language_codes import AUTO
@@ -90,9 +90,9 @@ def _likeliest(docs: np.ndarray, counts: formula.Counts, is_english: np.ndarray,
         return np.ones(len(docs), bool)
     scores = np.prod(formula.own_factors(counts, is_english), axis=0)
     order = formula.best_first(docs, scores, counts)
-    places = np.empty(len(docs), np.int64)
-    places[order] = np.arange(len(docs)) - first_of_run(docs.take(order))
-    return places < max(50, 5 * top) + counts["document_words"] // 100
+    ranks = np.empty(len(docs), np.int64)
+    ranks[order] = ranks_in_groups(docs.take(order))
+    return ranks <= max(50, 5 * top) + counts["document_words"] // 100
 
 
 if __name__ == "__main__":

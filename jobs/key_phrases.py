@@ -7,7 +7,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from improbable.arrays.columns import batch_of, coded, codes_of
-from improbable.arrays.sorting import first_of_run
+from improbable.arrays.top_k import top_k_sorted
 from improbable.phrases import formula, redundancy
 from improbable.phrases.schemas import COUNTS, EXPLAINED_PHRASES, SHORTLISTED
 from jobs.base.shapes import DocumentJob
@@ -37,9 +37,8 @@ class KeyPhrases(DocumentJob):
         order = formula.best_first(docs, scores, counts)
         facts = docs, rows["key"], formula.mostly(counts, "as_name"), counts["document_words"] > formula.BOOK
         order = order[~redundancy.is_redundant(*(each.take(order) for each in facts))]
-        ranks = np.arange(1, len(order) + 1) - first_of_run(docs.take(order))
-        kept = ranks <= (self.options.top or len(order))
-        best, ranks = order[kept], ranks[kept].astype(np.int32)
+        kept, ranks = top_k_sorted(docs.take(order), self.options.top)
+        best, ranks = order[kept], ranks.astype(np.int32)
         shown = [scores, rows["phrase"], *factors, language, documents, rows["df"], *counts.values()]
         return batch_of(self.OUTPUT, coded(docs.take(best), names), ranks, *(each.take(best) for each in shown))
 

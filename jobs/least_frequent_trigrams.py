@@ -7,7 +7,8 @@ import pyarrow as pa
 
 from improbable.arrays.columns import coded, codes_of, compact
 from improbable.arrays.encoded import by_code, decoded, encoded_batch, narrowed
-from improbable.arrays.sorting import alphabetical_ranks, first_of_run, sort_order, ties
+from improbable.arrays.sorting import alphabetical_ranks, sort_order, ties
+from improbable.arrays.top_k import top_k_sorted
 from improbable.storage.schemas import LEAST_FREQUENT_TRIGRAMS, TRIGRAM_FREQUENCY_SUM
 from jobs.base.shapes import DocumentJob
 
@@ -33,11 +34,10 @@ class LeastFrequentTrigrams(DocumentJob):
         tied_codes, tied_terms = codes_of(compact(trigrams.take(tied, axis=0).ravel(), terms))
         order[places] = tied.take(sort_order(runs, *alphabetical_ranks(tied_terms).take(tied_codes).reshape(-1, 3).T))
 
-        ranks = first_of_run(docs, products) - first_of_run(docs) + 1
-        kept = ranks <= (self.options.top or len(rows))
+        kept, ranks = top_k_sorted(docs, self.options.top, products)
         best = order[kept].astype(np.int32)
         picked = (by_code(best, rows[name]) for name in ("log_p", "trigram"))
-        return encoded_batch(self.OUTPUT, coded(docs[kept], ids), narrowed(ranks[kept]), *picked)
+        return encoded_batch(self.OUTPUT, coded(docs[kept], ids), narrowed(ranks), *picked)
 
 
 def comparable_products(counts: np.ndarray) -> np.ndarray:

@@ -6,7 +6,8 @@ import numpy as np
 import pyarrow as pa
 
 from improbable.arrays.columns import codes_of
-from improbable.arrays.sorting import alphabetical_ranks, descending, first_of_run, sort_order
+from improbable.arrays.sorting import alphabetical_ranks, descending, sort_order
+from improbable.arrays.top_k import top_k_sorted
 from improbable.scoring.weights import NORM
 from improbable.storage.schemas import TF_IDF
 from jobs.base.shapes import DocumentJob
@@ -28,7 +29,7 @@ class TfIdfByDocument(DocumentJob):
         order = sort_order(docs, descending(scores, np.float64), alphabetical_ranks(terms).take(codes))
         docs, scores = docs.take(order), scores.take(order)
         scores /= NORM[self.options.norm](np.bincount(docs, scores**2)).take(docs)
-        kept = np.arange(len(docs)) - first_of_run(docs) < (self.options.top or len(docs))
+        kept, _ = top_k_sorted(docs, self.options.top)
         return rows.select(self.OUTPUT.names[:-1]).take(order[kept]).append_column("tf_idf", pa.array(scores[kept]))
 
 

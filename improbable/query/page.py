@@ -10,10 +10,10 @@ import pyarrow as pa
 
 from improbable.arrays.columns import batch_of, codes_of
 from improbable.arrays.sorting import alphabetical_ranks, descending, sort_order
+from improbable.arrays.top_k import top_k
 from improbable.query import super_sips
 from improbable.query.as_written import find_as_written
 from improbable.query.passages import with_passages
-from improbable.query.ranking import heaviest
 from improbable.query.texts import Texts
 from improbable.storage import row_writer
 from improbable.storage.schemas import columns
@@ -30,7 +30,7 @@ _OPENING_BYTES = 320
 
 def ranked_rows(batch: pa.RecordBatch, rows: np.ndarray) -> pa.RecordBatch:
     """The first rows of each document, from a batch of least_frequent_trigrams or key_phrases."""
-    kept = heaviest(codes_of(batch["doc"])[0], 1 / batch["rank"].to_numpy(), MOST_PHRASES)
+    kept = top_k(codes_of(batch["doc"])[0], 1 / batch["rank"].to_numpy(), MOST_PHRASES)
     batch = batch.take(kept)
     if "trigram" in batch.schema.names:
         return batch_of(
@@ -41,14 +41,14 @@ def ranked_rows(batch: pa.RecordBatch, rows: np.ndarray) -> pa.RecordBatch:
 
 def best_ranked(batch: pa.RecordBatch) -> pa.RecordBatch:
     rows, ranks = batch["row"].to_numpy(), batch["rank"].to_numpy()
-    kept = heaviest(rows, 1 / ranks, MOST_PHRASES)
+    kept = top_k(rows, 1 / ranks, MOST_PHRASES)
     return batch.take(kept.take(sort_order(rows.take(kept), ranks.take(kept))))
 
 
 def term_rows(batch: pa.RecordBatch, rows: np.ndarray) -> pa.RecordBatch:
     """The heaviest terms of each document, from a batch of tf_idf. A term that scores 0 sets nothing apart."""
     scores = batch["tf_idf"].to_numpy()
-    kept = heaviest(codes_of(batch["doc"])[0], scores, MOST_TERMS, lambda tied: _order_of(batch["term"].take(tied)))
+    kept = top_k(codes_of(batch["doc"])[0], scores, MOST_TERMS, lambda tied: _order_of(batch["term"].take(tied)))
     kept = kept[scores.take(kept) > 0]
     term, *numbers = batch.select(["term", "tf_idf", "tf", "df"]).take(kept).columns
     return batch_of(TERMS, rows.take(kept), term.dictionary_decode(), *numbers)
@@ -56,7 +56,7 @@ def term_rows(batch: pa.RecordBatch, rows: np.ndarray) -> pa.RecordBatch:
 
 def best_terms(batch: pa.RecordBatch) -> pa.RecordBatch:
     rows, scores, alphabetical = batch["row"].to_numpy(), batch["score"].to_numpy(), _order_of(batch["phrase"])
-    kept = heaviest(rows, scores, MOST_TERMS, alphabetical.take)
+    kept = top_k(rows, scores, MOST_TERMS, alphabetical.take)
     return batch.take(kept.take(sort_order(rows.take(kept), descending(scores.take(kept)), alphabetical.take(kept))))
 
 

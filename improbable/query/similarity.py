@@ -10,7 +10,7 @@ import pyarrow.compute as pc
 from improbable.arrays.columns import batch_of, codes_of, parent_indices_at
 from improbable.arrays.hashing import hash_strings
 from improbable.arrays.sorting import descending, sort_order
-from improbable.query.ranking import Sieve, heaviest
+from improbable.arrays.top_k import PrunedBuffer, top_k
 from improbable.runtime.parallel import in_threads
 from improbable.storage.schemas import columns
 
@@ -20,7 +20,7 @@ SIMILAR = columns(doc=pa.string(), similar=pa.string(), cosine=pa.float64())
 
 _WEIGHTS = columns(row=pa.int32(), term=pa.uint64(), weight=pa.float32())
 _SUMS = columns(doc=pa.string(), product=pa.float64(), square=pa.float64())
-# A document keeps its share of the first number of weights, and seeks by its share of the second; at least the third.
+# A document keeps its share of the first number of weights, and queries by its share of the second; at least the third.
 _ALL_WEIGHTS, _FEWEST_WEIGHTS = 4_000_000, 64
 _ALL_PROBES, _FEWEST_PROBES = 200_000, 16
 # A term leads to the documents in which it weighs most. Those that gather most are then compared in full.
@@ -37,7 +37,7 @@ class Vectors:
     def __init__(self, documents: int) -> None:
         self._most = max(_FEWEST_WEIGHTS, _ALL_WEIGHTS // documents)
         self._squares = np.zeros(documents)
-        self._weights = Sieve(_WEIGHTS, self._thin)
+        self._weights = PrunedBuffer(_WEIGHTS, self._prune)
 
     def digest(self, postings: pa.RecordBatch, rows: np.ndarray) -> tuple[np.ndarray, np.ndarray, pa.RecordBatch]:
         """What `add` needs of a batch of tf_idf. Any thread may call this."""
@@ -46,7 +46,7 @@ class Vectors:
         kept = np.flatnonzero((scores > 0) & (postings["df"].to_numpy() > 1))
         hashes = hash_strings(terms).take(codes.take(kept))
         weights = batch_of(_WEIGHTS, rows.take(kept), hashes, scores.take(kept).astype(np.float32))
-        return rows, scores**2, self._thin(weights)
+        return rows, scores**2, self._prune(weights)
 
     def add(self, rows: np.ndarray, squares: np.ndarray, weights: pa.RecordBatch) -> None:
         np.add.at(self._squares, rows, squares)
@@ -68,44 +68,42 @@ class Vectors:
         whole = matrix(slice(None))
         is_small = count <= _FEW_DOCUMENTS and int(np.sum(np.bincount(terms) ** 2)) <= _FEW_PRODUCTS
         probes = (
-            whole
-            if is_small
-            else matrix(heaviest(rows, weights, max(_FEWEST_PROBES, _ALL_PROBES // count), terms.take))
+            whole if is_small else matrix(top_k(rows, weights, max(_FEWEST_PROBES, _ALL_PROBES // count), terms.take))
         )
-        champions = (whole if is_small else matrix(heaviest(terms, weights, _CHAMPIONS, rows.take))).T.tocsr()
+        champions = (whole if is_small else matrix(top_k(terms, weights, _CHAMPIONS, rows.take))).T.tocsr()
         step = max(1, _WEIGHTS_AT_ONCE // (_CANDIDATES * max(_FEWEST_WEIGHTS, int(np.diff(whole.indptr).max()))))
 
         def compare(first: int) -> pa.RecordBatch:
-            seekers, others, cosines = _likeliest(probes[first : first + step] @ champions, first, is_small)
+            queries, others, cosines = _best_candidates(probes[first : first + step] @ champions, first, is_small)
             if not is_small:
-                cosines = whole[seekers + first].multiply(whole[others]).sum(axis=1)
+                cosines = whole[queries + first].multiply(whole[others]).sum(axis=1)
             cosines = cosines.astype(float).round(6).clip(0, 1)
-            best = heaviest(seekers, cosines, MOST_SIMILAR, others.take)
-            best = best.take(sort_order(seekers.take(best), descending(cosines.take(best)), others.take(best)))
-            return batch_of(NEIGHBOURS, seekers + first, others.astype(np.int32), cosines).take(best)
+            best = top_k(queries, cosines, MOST_SIMILAR, others.take)
+            best = best.take(sort_order(queries.take(best), descending(cosines.take(best)), others.take(best)))
+            return batch_of(NEIGHBOURS, queries + first, others.astype(np.int32), cosines).take(best)
 
         return pa.concat_batches(list(in_threads(compare, range(0, count, step))))
 
-    def _thin(self, weights: pa.RecordBatch) -> pa.RecordBatch:
+    def _prune(self, weights: pa.RecordBatch) -> pa.RecordBatch:
         rows, terms, values = (column.to_numpy() for column in weights.columns)
-        kept = heaviest(rows - rows.min(initial=len(self._squares)), values, self._most, terms.take)
+        kept = top_k(rows - rows.min(initial=len(self._squares)), values, self._most, terms.take)
         return weights if len(kept) == len(weights) else weights.take(kept)
 
 
-def _likeliest(leads: Any, first: int, is_exact: bool) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+def _best_candidates(products: Any, first: int, is_exact: bool) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """The rows, columns and values of each row's largest entries, the diagonal aside. Row 0 is document `first`."""
-    sizes = np.diff(leads.indptr)
+    sizes = np.diff(products.indptr)
     # Most of a long row is faint, and is not worth sorting.
-    floors = np.where((sizes > _LONG_ROW) & (not is_exact), leads.sum(axis=1) / sizes.clip(1), 0).astype(np.float32)
-    chosen = np.flatnonzero(leads.data >= np.repeat(floors, sizes))
-    seekers, others, values = (
-        parent_indices_at(leads.indptr, chosen),
-        leads.indices.take(chosen),
-        leads.data.take(chosen),
+    floors = np.where((sizes > _LONG_ROW) & (not is_exact), products.sum(axis=1) / sizes.clip(1), 0).astype(np.float32)
+    chosen = np.flatnonzero(products.data >= np.repeat(floors, sizes))
+    queries, others, values = (
+        parent_indices_at(products.indptr, chosen),
+        products.indices.take(chosen),
+        products.data.take(chosen),
     )
-    best = heaviest(seekers, values, _CANDIDATES + 1, others.take)
-    best = best[others.take(best) != seekers.take(best) + first]
-    return seekers.take(best), others.take(best), values.take(best)
+    best = top_k(queries, values, _CANDIDATES + 1, others.take)
+    best = best[others.take(best) != queries.take(best) + first]
+    return queries.take(best), others.take(best), values.take(best)
 
 
 def exact_neighbours(doc: str, own: pa.RecordBatch, postings: Iterable[pa.RecordBatch]) -> pa.RecordBatch:
@@ -119,7 +117,7 @@ def exact_neighbours(doc: str, own: pa.RecordBatch, postings: Iterable[pa.Record
         sums = (np.bincount(docs, each * scores, len(names)) for each in (weights.take(codes), scores))
         return batch_of(_SUMS, names, *sums)
 
-    sums = Sieve(_SUMS, _add_up).result(in_threads(multiply, postings) if own_scores.any() else [])
+    sums = PrunedBuffer(_SUMS, _add_up).result(in_threads(multiply, postings) if own_scores.any() else [])
     sums = sums.filter(pc.and_(pc.greater(sums["product"], 0), pc.not_equal(sums["doc"], doc)))
     cosines = sums["product"].to_numpy() / np.sqrt(sums["square"].to_numpy() * np.sum(own_scores**2))
     similar = batch_of(SIMILAR, pa.repeat(doc, len(sums)), sums["doc"], cosines.round(6).clip(0, 1))

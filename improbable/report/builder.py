@@ -10,9 +10,9 @@ import numpy as np
 import pyarrow as pa
 
 from improbable.arrays.columns import batch_of, coalesce, concat
+from improbable.arrays.top_k import PrunedBuffer
 from improbable.corpus.shards import read_log_of
 from improbable.query import page, similarity
-from improbable.query.ranking import Sieve
 from improbable.query.results import Results
 from improbable.query.selection import all_ids
 from improbable.query.texts import Texts
@@ -65,10 +65,10 @@ class Builder:
         return (result for done in in_threads(select_and_work, batches) for result in done)
 
     def _ranked(self, stage: str) -> pa.RecordBatch:
-        return Sieve(page.RANKED, page.best_ranked).result(self._each_batch(stage, page.ranked_rows))
+        return PrunedBuffer(page.RANKED, page.best_ranked).result(self._each_batch(stage, page.ranked_rows))
 
     def _weigh(self) -> tuple[pa.RecordBatch, similarity.Vectors]:
-        terms, vectors = Sieve(page.TERMS, page.best_terms), similarity.Vectors(len(self._pages))
+        terms, vectors = PrunedBuffer(page.TERMS, page.best_terms), similarity.Vectors(len(self._pages))
         for best, digest in self._each_batch("tf_idf", lambda *rows: (page.term_rows(*rows), vectors.digest(*rows))):
             terms.add(best)
             vectors.add(*digest)

@@ -8,7 +8,7 @@ import pyarrow.compute as pc
 
 from improbable.arrays.columns import codes_of
 from improbable.arrays.hashing import hash_strings
-from improbable.query.ranking import Sieve
+from improbable.arrays.top_k import PrunedBuffer
 from improbable.storage.schemas import DOCUMENT_IDS
 
 _DIGITS = 12
@@ -16,8 +16,8 @@ _DIGITS = 12
 
 class PageNumbers:
     def __init__(self, ids: Iterable[pa.Array], most: int) -> None:
-        sieve = Sieve(DOCUMENT_IDS, lambda batch: _in_natural_order(batch)[: most or None])
-        self.ids = sieve.result(pa.record_batch([each], schema=DOCUMENT_IDS) for each in ids)["doc"]
+        buffer = PrunedBuffer(DOCUMENT_IDS, lambda batch: _in_natural_order(batch)[: most or None])
+        self.ids = buffer.result(pa.record_batch([each], schema=DOCUMENT_IDS) for each in ids)["doc"]
         hashes = hash_strings(self.ids)
         self._by_hash = np.argsort(hashes).astype(np.int32)
         self._hashes = hashes.take(self._by_hash)

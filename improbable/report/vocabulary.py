@@ -9,9 +9,9 @@ import pyarrow.compute as pc
 
 from improbable.arrays.columns import batch_of
 from improbable.arrays.hashing import hash_strings
-from improbable.arrays.sorting import first_of_run, run_starts, sort_order
+from improbable.arrays.sorting import run_starts, sort_order
+from improbable.arrays.top_k import PrunedBuffer, top_k_sorted
 from improbable.query.passages import abridged
-from improbable.query.ranking import Sieve
 from improbable.storage.schemas import columns
 
 # A few example terms for each count. Their `terms` add up to the number of terms with that count.
@@ -23,7 +23,7 @@ _PLAIN_LETTERS = 12
 
 
 def describe(frequencies: Iterable[pa.RecordBatch]) -> dict[str, Any]:
-    samples = Sieve(_SAMPLES, _sample).result(
+    samples = PrunedBuffer(_SAMPLES, _sample).result(
         batch_of(_SAMPLES, batch["count"], np.ones(len(batch), np.int64), batch["term"]) for batch in frequencies
     )
     starts = run_starts(samples["count"].to_numpy())[::-1]
@@ -59,7 +59,7 @@ def _sample(batch: pa.RecordBatch) -> pa.RecordBatch:
     counts = counts.take(order)
     starts, totals = run_starts(counts), np.zeros(len(counts), np.int64)
     totals[starts] = np.add.reduceat(batch["terms"].to_numpy().take(order), starts)
-    kept = np.arange(len(counts)) - first_of_run(counts) < _EXAMPLES
+    kept, _ = top_k_sorted(counts, _EXAMPLES)
     return batch_of(_SAMPLES, counts[kept], totals[kept], words.take(order[kept]))
 
 

@@ -8,8 +8,8 @@ from harness import Project, shared
 from scipy.sparse import csr_matrix
 from sklearn.metrics.pairwise import cosine_similarity
 
+from improbable.arrays import top_k
 from improbable.arrays.columns import codes_of, concat
-from improbable.query import ranking
 from improbable.query.results import Results
 from improbable.query.similarity import MOST_SIMILAR, Vectors, exact_neighbours
 from improbable.storage.schemas import TF_IDF
@@ -64,7 +64,7 @@ def test_a_large_corpus_gets_nearly_the_best_neighbours(news):
 
 def test_neighbours_do_not_depend_on_how_postings_arrive(news, monkeypatch):
     expected = neighbours_of(news)
-    monkeypatch.setattr(ranking, "_SPARE_ROWS", 0)
+    monkeypatch.setattr(top_k, "_SPARE_ROWS", 0)
     shuffled = neighbours_of(news.take(np.random.default_rng(0).permutation(len(news))), batches=23)
     assert np.array_equal(shuffled[1], expected[1])
 

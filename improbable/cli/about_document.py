@@ -1,6 +1,5 @@
 """What `show` and `explain` share: opening the document that was asked about, and printing the answer."""
 
-import sys
 from argparse import Namespace
 from collections.abc import Iterable
 
@@ -35,4 +34,6 @@ def print_answer(
     if terminal.wants_table(format_name):
         print(*lines, sep="\n")
     else:
-        formats.write(sys.stdout.buffer, format_name or "tsv", schema, [pa.RecordBatch.from_pylist(list(rows), schema)])
+        formats.write(
+            terminal.data_stream(), format_name or "tsv", schema, [pa.RecordBatch.from_pylist(list(rows), schema)]
+        )

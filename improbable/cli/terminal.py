@@ -1,5 +1,6 @@
 """Laying text out for a person. Every string passes through `safe`, so that users' text cannot steer the terminal."""
 
+import codecs
 import io
 import os
 import re
@@ -7,16 +8,17 @@ import shutil
 import sys
 import unicodedata
 from collections.abc import Iterable, Sequence
+from typing import Any, BinaryIO, cast
 
 from improbable.errors import OptionError
 from improbable.runtime.console import printable
-from improbable.text.tokeniser import terms_in
 
 BOLD, FAINT, MARK = "1", "2", "1;33"
 
 _WIDEST, _NARROWEST = 110, 30
 # Invisible, and either needed to shape a script or not worth showing.
 _JOINERS, _DROPPED = re.compile("([\u200c\u200d])"), dict.fromkeys(map(ord, "\u00ad\ufeff\u200b"))
+_STEERING = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 _WORDS = re.compile(r" |[^ ]{1,4}")
 
 
@@ -28,12 +30,29 @@ def wants_table(format_name: str | None) -> bool:
     return True
 
 
+def data_stream() -> BinaryIO:
+    """Where TSV, CSV and JSON Lines go: exactly as they are, unless a terminal would obey them."""
+    return cast(BinaryIO, _Harmless()) if sys.stdout.isatty() else sys.stdout.buffer
+
+
+class _Harmless(io.RawIOBase):
+    def __init__(self) -> None:
+        self._decoder = codecs.getincrementaldecoder("utf-8")("backslashreplace")
+
+    def write(self, data: Any) -> int:
+        text = _STEERING.sub(lambda found: printable(found[0]), self._decoder.decode(bytes(data)))
+        sys.stdout.buffer.write(text.encode())
+        return len(data)
+
+
 def typed(argument: str) -> str:
     """Bytes that are not UTF-8 are spelt as they are in the id of a file so named."""
     return argument.encode(errors="surrogateescape").decode(errors="backslashreplace")
 
 
 def typed_words(arguments: Sequence[str]) -> str:
+    from improbable.text.tokeniser import terms_in
+
     words = typed(" ".join(arguments))
     if not terms_in(words):
         raise OptionError(f"{words!r} has no letter or digit. Give at least one word.")

@@ -5,12 +5,13 @@ from collections.abc import Iterable, Iterator
 from contextlib import suppress
 
 from improbable.report.site import Site
-from improbable.storage.publishing import REPORT_STAGE, RESULT_STAGES, Publication
+from improbable.results import RESULTS
+from improbable.storage.publishing import REPORT_STAGE, Publication
 from improbable.storage.workspace import Workspace
 
 _ENDINGS = (".tsv", ".json", ".html", ".js", ".css")
 _MAY_BE_OURS = re.compile(
-    rf"(.*)/(?:(?:{'|'.join((*RESULT_STAGES, REPORT_STAGE))})\.(?:tsv|receipt\.json)"
+    rf"(.*)/(?:(?:{'|'.join((*RESULTS, REPORT_STAGE))})\.(?:tsv|receipt\.json)"
     rf"|{REPORT_STAGE}/(?:index\.html|data-[0-9a-f]{{16}}/[^/]+))",
     re.DOTALL,
 )
@@ -23,7 +24,7 @@ def published_among(paths: Iterable[str]) -> set[str]:
 
 def own_paths(workspace: Workspace) -> Iterator[str]:
     """The published files, and the folders that hold nothing else."""
-    for stage in (*RESULT_STAGES, REPORT_STAGE):
+    for stage in (*RESULTS, REPORT_STAGE):
         publication = Publication(workspace, stage)
         # What may not be opened is left for the reader to report.
         with suppress(OSError):

@@ -10,15 +10,17 @@ import pyarrow.compute as pc
 
 from improbable.arrays.columns import batch_of, codes_of, offsets_of, parent_indices_at
 from improbable.errors import MissingInputError, OptionError
-from improbable.storage import row_writer, streaming
+from improbable.results import RESULTS
+from improbable.storage import row_writer, spreadsheet, streaming
 from improbable.storage.files import absolute
 from improbable.storage.parts import read_part
-from improbable.storage.publishing import RESULT_STAGES, Publication, published
-from improbable.storage.schemas import DOCUMENT_TERMS, STAGES, columns
+from improbable.storage.publishing import Publication, published
+from improbable.storage.schemas import DOCUMENT_TERMS, STAGES, columns, schema_of, types_of
 from improbable.storage.workspace import Receipt, Workspace
 from improbable.text.tokeniser import is_term
 
 _LINES = columns(doc=pa.string(), terms=pa.string())
+_WITHOUT_ROWS = ("report", "everything")
 
 
 class Results:
@@ -26,7 +28,7 @@ class Results:
         self.workspace = Workspace(absolute(output_dir))
 
     def public_receipt(self, stage: str) -> dict[str, Any]:
-        receipt = Publication(self.workspace, stage).receipt()
+        receipt = self._publication(stage).receipt()
         if not receipt:
             raise self._missing(stage)
         return receipt
@@ -35,7 +37,7 @@ class Results:
         """A stage as the latest successful run left it, or the version of it that `behind` was computed from."""
         if behind:
             fingerprint = behind.sources.get(stage)
-        elif stage in RESULT_STAGES:
+        elif self.is_result(stage):
             fingerprint = self.public_receipt(stage)["fingerprint"]
         else:
             fingerprint = self.workspace.latest().get(stage)
@@ -47,7 +49,7 @@ class Results:
     def newest_first(self) -> list[Receipt]:
         """The published results, of which there is at least one."""
         public = published(self.workspace)
-        stages = [stage for stage in RESULT_STAGES if stage in public]
+        stages = [stage for stage in RESULTS if stage in public]
         if not stages:
             raise self._never_run("result", "Everything")
         # A receipt's own time is in whole seconds, so two quick runs would tie.
@@ -59,24 +61,41 @@ class Results:
 
     def batches(self, receipt: Receipt, schema: pa.Schema | None = None) -> Iterator[pa.RecordBatch]:
         """In the stage's own columns, or in the leading ones that `schema` names."""
-        return chain.from_iterable(read_part(part, schema or STAGES[receipt.stage]) for part in self.parts(receipt))
+        return chain.from_iterable(read_part(part, schema or _schema(receipt)) for part in self.parts(receipt))
 
     def rows(self, stage: str) -> tuple[pa.Schema, Iterator[pa.RecordBatch]]:
         """A stage as users see it. A result comes from its published file, which outlives the working folder."""
-        if stage not in STAGES:
-            raise OptionError(f"There is no stage {stage!r}. Choose one of {', '.join(STAGES)}.")
+        if self.is_result(stage):
+            return self._published_rows(stage)
+        if stage not in (stages := [*STAGES, *(each for each in self.workspace.latest() if each not in STAGES)]):
+            stages = [each for each in stages if each not in _WITHOUT_ROWS]
+            raise OptionError(f"There is no stage {stage!r}. Choose one of {', '.join(stages)}.")
+        if stage in _WITHOUT_ROWS:
+            raise OptionError(f"{stage} has no rows. Choose one of {', '.join(STAGES)}.")
+        receipt = self.receipt(stage)
         if stage == "prepare_files":
-            return _LINES, map(_by_line, self.batches(self.receipt(stage), DOCUMENT_TERMS))
-        if stage not in RESULT_STAGES:
-            return STAGES[stage], self.batches(self.receipt(stage))
-        publication = Publication(self.workspace, stage)
+            return _LINES, map(_by_line, self.batches(receipt, DOCUMENT_TERMS))
+        return _schema(receipt), self.batches(receipt)
+
+    def is_result(self, stage: str) -> bool:
+        """One of ours, or one that a user's own task has published."""
+        return stage in RESULTS or (stage not in STAGES and "columns" in (self._publication(stage).receipt() or {}))
+
+    def _publication(self, stage: str) -> Publication:
+        return Publication(self.workspace, stage)
+
+    def _published_rows(self, stage: str) -> tuple[pa.Schema, Iterator[pa.RecordBatch]]:
+        publication = self._publication(stage)
         if not self.workspace.files.stat(publication.path):
             raise self._missing(stage)
-        return STAGES[stage], _after_header(publication.open(), STAGES[stage])
+        file, receipt = publication.open_with_receipt()
+        types = types_of(STAGES.get(stage, pa.schema([]))) | receipt.get("columns", {})
+        schema = schema_of({name: types.get(name, "string") for name in spreadsheet.read_header(file)})
+        return schema, _rest_of(file, schema, receipt.get("format") == 1)
 
     def _missing(self, stage: str) -> MissingInputError:
         task = task_of(stage)
-        if stage in RESULT_STAGES and self.workspace.files.stat(Publication(self.workspace, stage).path):
+        if self.is_result(stage) and self.workspace.files.stat(self._publication(stage).path):
             return MissingInputError(f"The working files behind {stage} are gone. Run {task} again to restore them.")
         return self._never_run(stage, task)
 
@@ -91,10 +110,13 @@ def task_of(stage: str) -> str:
     return stage.title().replace("_", "")
 
 
-def _after_header(file: BinaryIO, schema: pa.Schema) -> Iterator[pa.RecordBatch]:
+def _schema(receipt: Receipt) -> pa.Schema:
+    return STAGES.get(receipt.stage) or schema_of(receipt.columns)
+
+
+def _rest_of(file: BinaryIO, schema: pa.Schema, is_format_1: bool) -> Iterator[pa.RecordBatch]:
     with file:
-        file.readline()
-        yield from streaming.read_inputs(file, [schema])
+        yield from streaming.read_inputs(file, [schema]) if is_format_1 else spreadsheet.read_tsv(file, schema)
 
 
 def _by_line(documents: pa.RecordBatch) -> pa.RecordBatch:

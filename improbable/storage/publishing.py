@@ -5,17 +5,19 @@ from collections.abc import Iterable
 from typing import Any, BinaryIO
 
 from improbable.errors import UserError
+from improbable.results import RESULTS
+from improbable.storage.files import base_name
 from improbable.storage.workspace import FORMAT_VERSION, Workspace
 
-RESULT_STAGES = ("least_frequent_trigrams", "tf_idf", "key_phrases")
 REPORT_STAGE = "report"
+_RECEIPT_ENDING = ".receipt.json"
 
 
 class Publication:
     def __init__(self, workspace: Workspace, stage: str) -> None:
         self.workspace, self.stage = workspace, stage
         self.path = f"{workspace.output_dir}/" + ("report/index.html" if stage == REPORT_STAGE else f"{stage}.tsv")
-        self.receipt_path = f"{workspace.output_dir}/{stage}.receipt.json"
+        self.receipt_path = f"{workspace.output_dir}/{stage}{_RECEIPT_ENDING}"
         self._claim = workspace.path(f"claims/{stage}")
 
     def receipt(self) -> dict[str, Any] | None:
@@ -47,13 +49,18 @@ class Publication:
         self.workspace.files.remove(self._claim)
 
     def open(self) -> BinaryIO:
+        return self.open_with_receipt()[0]
+
+    def open_with_receipt(self) -> tuple[BinaryIO, dict[str, Any]]:
         """Refuses a file whose size is not the published one. A run may replace it meanwhile, hence the second try."""
         for _ in range(2):
             file = self.workspace.files.open(self.path)
             size, receipt = file.seek(0, os.SEEK_END), self.receipt()
-            if not receipt or receipt["file"]["bytes"] == size or self.workspace.files.stat(self._claim):
-                file.seek(0)
-                return file
+            file.seek(0)
+            if receipt and receipt["file"]["bytes"] == size:
+                return file, receipt
+            if not receipt or self.workspace.files.stat(self._claim):
+                return file, {}
             file.close()
         raise UserError(
             f"{self.path} has been changed or cut since it was published. Run its task again to restore it."
@@ -69,6 +76,8 @@ def not_ours(path: str) -> UserError:
 
 
 def published(workspace: Workspace) -> dict[str, dict[str, Any]]:
-    """The receipt of each result that has been published."""
-    receipts = {stage: Publication(workspace, stage).receipt() for stage in (*RESULT_STAGES, REPORT_STAGE)}
-    return {stage: receipt for stage, receipt in receipts.items() if receipt}
+    """The receipt of each result that has been published, those of a user's own tasks too."""
+    found = workspace.files.glob(workspace.output_dir, f"*{_RECEIPT_ENDING}")
+    stages = dict.fromkeys([*RESULTS, REPORT_STAGE, *sorted(base_name(each.path).partition(".")[0] for each in found)])
+    receipts = {stage: Publication(workspace, stage).receipt() for stage in stages}
+    return {stage: receipt for stage, receipt in receipts.items() if receipt and receipt["stage"] == stage}

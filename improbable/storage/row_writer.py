@@ -61,7 +61,7 @@ def _cells_of(column: pa.Array, escape: Escape, before: str, after: str) -> list
     width = column.type.list_size if pa.types.is_fixed_size_list(column.type) else 1
     codes, values = _distinct(column.flatten() if width > 1 else column)
     pairs = list(zip([before] + [""] * (width - 1), [" "] * (width - 1) + [after], strict=True))
-    values = escape(values) if _is_text(values) else values
+    values = escape(values) if is_text(values) else values
     spellings = {pair: _spell(values, *pair) for pair in set(pairs)}
     return [_Cells(codes[item::width], spellings[pair]) for item, pair in enumerate(pairs)]
 
@@ -70,7 +70,7 @@ def _distinct(column: pa.Array) -> tuple[np.ndarray, pa.Array]:
     if pa.types.is_list(column.type):
         column = blank_joined(column)
     is_varied = pa.types.is_floating(column.type) and 4 * len(pc.unique(column[-_SAMPLED_ROWS:])) > 3 * _SAMPLED_ROWS
-    if is_varied or _is_text(column):
+    if is_varied or is_text(column):
         return np.arange(len(column), dtype=np.int32), column
     return codes_of(column)
 
@@ -102,7 +102,7 @@ def _ending_in(strings: pa.Array, after: str) -> pa.Array:
     return pc.binary_replace_slice(strings, _PAST_THE_END, _PAST_THE_END, after)
 
 
-def _is_text(column: pa.Array) -> bool:
+def is_text(column: pa.Array) -> bool:
     return column.type in (pa.string(), pa.large_string())
 
 

@@ -1,6 +1,11 @@
 """Each stage's columns, declared once: both engines' readers and writers follow from these."""
 
+import re
+from collections.abc import Mapping
+
 import pyarrow as pa
+
+from improbable.results import RESULTS
 
 # Strings that repeat travel as integer codes into a batch's own dictionary.
 NAME = pa.dictionary(pa.int32(), pa.string())
@@ -11,6 +16,27 @@ TRIGRAM = pa.list_(NAME, 3)
 
 def columns(**types: pa.DataType) -> pa.Schema:
     return pa.schema(types)
+
+
+def schema_of(types: Mapping[str, str]) -> pa.Schema:
+    """From the names that declarations and receipts give to types."""
+    return pa.schema({name: _type_called(kind) for name, kind in types.items()})
+
+
+def types_of(schema: pa.Schema) -> dict[str, str]:
+    return {each.name: _name_of(each.type) for each in schema}
+
+
+def _type_called(name: str) -> pa.DataType:
+    if items := re.fullmatch(r"(.+)\[(\d*)\]", name):
+        return pa.list_(_type_called(items[1]), int(items[2] or -1))
+    return NAME if name == "name" else pa.type_for_alias(name)
+
+
+def _name_of(kind: pa.DataType) -> str:
+    if pa.types.is_list(kind) or pa.types.is_fixed_size_list(kind):
+        return f"{_name_of(kind.value_type)}[{getattr(kind, 'list_size', '')}]"
+    return "name" if kind == NAME else str(kind)
 
 
 DOCUMENT_IDS = columns(doc=pa.string())
@@ -31,10 +57,7 @@ TRIGRAMS = columns(doc=NAME, trigram=TRIGRAM)
 EXPLODED_TRIGRAMS = columns(term=NAME, doc=NAME, trigram=TRIGRAM)
 TRIGRAM_MLE_FREQUENCIES = columns(doc=NAME, trigram=TRIGRAM, log_p=pa.float64(), count=pa.int64())
 TRIGRAM_FREQUENCY_SUM = columns(doc=NAME, trigram=TRIGRAM, log_p=pa.float64(), counts=pa.list_(pa.int64(), 3))
-LEAST_FREQUENT_TRIGRAMS = columns(doc=NAME, rank=pa.int32(), log_p=pa.float64(), trigram=TRIGRAM)
 DOCUMENT_COUNT = columns(documents=pa.int64())
-TF_IDF = columns(term=NAME, doc=NAME, tf=pa.int32(), df=pa.int64(), tf_idf=pa.float64())
-KEY_PHRASES = columns(doc=NAME, rank=pa.int32(), score=pa.float64(), phrase=pa.string())
 
 STAGES = {
     "prepare_files": PREPARED,
@@ -44,8 +67,9 @@ STAGES = {
     "exploded_trigrams": EXPLODED_TRIGRAMS,
     "trigram_mle_frequencies": TRIGRAM_MLE_FREQUENCIES,
     "trigram_frequency_sum": TRIGRAM_FREQUENCY_SUM,
-    "least_frequent_trigrams": LEAST_FREQUENT_TRIGRAMS,
     "document_count": DOCUMENT_COUNT,
-    "tf_idf": TF_IDF,
-    "key_phrases": KEY_PHRASES,
+    **{stage: schema_of(declared.columns) for stage, declared in RESULTS.items()},
 }
+LEAST_FREQUENT_TRIGRAMS = STAGES["least_frequent_trigrams"]
+TF_IDF = STAGES["tf_idf"]
+KEY_PHRASES = STAGES["key_phrases"]

@@ -1,6 +1,6 @@
-"""Batches to and from tab-separated lines. A list is its items joined by blanks."""
+"""Tab-separated lines with backslash escapes, a row to a line: for Hadoop Streaming, and the results of format 1."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
 from functools import partial
 from typing import Self
@@ -16,7 +16,7 @@ ESCAPES = {"\\": "\\\\", "\t": "\\t", "\n": "\\n", "\r": "\\r"}
 # Hadoop drops a byte order mark that happens to open a file.
 HADOOP_ESCAPES = {**ESCAPES, "\ufeff": "\\B"}
 
-_TAB, _LINE_FEED = b"\t\n"
+_TAB, _LINE_FEED, _QUOTE = b'\t\n"'
 
 
 def encode(batch: pa.RecordBatch, escapes: Mapping[str, str] = ESCAPES) -> Iterator[memoryview]:
@@ -32,18 +32,22 @@ class Lines:
     items: pa.Array
     first_fields: np.ndarray
     last_fields: np.ndarray
+    unescape: Callable[[pa.Array], pa.Array]
 
     @classmethod
-    def of(cls, block: bytes) -> Self:
+    def of(cls, block: bytes, unquote: Callable[[pa.Array], pa.Array] | None = None) -> Self:
+        """With `unquote`, fields are quoted instead of escaped, and so may hold tabs and line ends."""
         data = np.frombuffer(block, np.uint8)
         ends = np.flatnonzero((data == _TAB) | (data == _LINE_FEED))
+        if unquote and _QUOTE in block:
+            ends = ends[np.searchsorted(np.flatnonzero(data == _QUOTE), ends) % 2 == 0]
         bounds = np.zeros(2 * len(ends) + 1, np.int64)
         bounds[1::2], bounds[2::2] = ends, ends + 1
         items = pa.Array.from_buffers(
             pa.large_binary(), 2 * len(ends), [None, pa.py_buffer(bounds), pa.py_buffer(block)]
         )
         last_fields = np.flatnonzero(data[ends] == _LINE_FEED)
-        return cls(items, np.append(0, last_fields[:-1] + 1), last_fields)
+        return cls(items, np.append(0, last_fields[:-1] + 1), last_fields, unquote or _unescape)
 
     def __len__(self) -> int:
         return len(self.last_fields)
@@ -52,13 +56,13 @@ class Lines:
         return self.last_fields - self.first_fields + 1
 
     def where(self, chosen: np.ndarray) -> Self:
-        return type(self)(self.items, self.first_fields[chosen], self.last_fields[chosen])
+        return type(self)(self.items, self.first_fields[chosen], self.last_fields[chosen], self.unescape)
 
     def decode(self, schema: pa.Schema) -> pa.RecordBatch:
         return pa.record_batch([self.field(*each) for each in enumerate(schema.types)], schema=schema)
 
     def field(self, place: int, kind: pa.DataType) -> pa.Array:
-        return _parse(_unescape(self.items.take(2 * (self.first_fields + place))), kind)
+        return _parse(self.unescape(self.items.take(2 * (self.first_fields + place))), kind)
 
 
 def _unescape(fields: pa.Array) -> pa.Array:

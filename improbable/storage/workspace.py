@@ -28,6 +28,7 @@ class Outcome(NamedTuple):
     parts: list[str]
     counts: dict[str, int]
     attachments: Sequence[str] = ()
+    columns: dict[str, str] | None = None
 
 
 @dataclass(frozen=True)
@@ -47,6 +48,8 @@ class Receipt:
     parts: dict[str, int]
     attachments: dict[str, int] = field(default_factory=dict)
     format: int = FORMAT_VERSION
+    # What the last job wrote, by which a stage of a user's own is read.
+    columns: dict[str, str] = field(default_factory=dict)
 
 
 class Workspace:

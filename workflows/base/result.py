@@ -1,20 +1,28 @@
 """A stage that users read: it is also published, as one file with a receipt."""
 
+from __future__ import annotations
+
 from collections.abc import Iterator
 from datetime import UTC, datetime
-from itertools import chain
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from improbable.corpus.shards import read_log_of
+from improbable.results import RESULTS, Declaration
 from improbable.runtime.console import Progress
-from improbable.runtime.parallel import in_threads
 from improbable.storage.publishing import Publication
 from workflows.base.run import current_run
 from workflows.base.stage import Stage
 from workflows.base.targets import PublishedTarget
 
+if TYPE_CHECKING:
+    import pyarrow as pa
+
 
 class Result(Stage):
+    def declaration(self) -> Declaration:
+        """Override it where the columns or the preview follow the options. Undeclared, the columns are the job's."""
+        return RESULTS.get(self.stage) or Declaration(self.receipt().columns)
+
     @property
     def publication(self) -> Publication:
         return Publication(self.workspace, self.stage)
@@ -27,17 +35,27 @@ class Result(Stage):
         if not self.output().exists():
             super().make(progress)
             progress.say("publishing")
-            self.publication.publish(self.content(), self.public_receipt())
+            self.publish()
 
-    def content(self) -> Iterator[bytes | memoryview]:
-        from improbable.storage import tsv
+    def publish(self) -> None:
+        from improbable.query.preview import BestRows
+        from improbable.storage import formats
         from improbable.storage.parts import read_encoded_part
-        from improbable.storage.schemas import STAGES
+        from improbable.storage.schemas import schema_of
 
-        schema = STAGES[self.stage]
-        batches = (batch for part in self.parts() for batch in read_encoded_part(part, schema))
-        yield "\t".join(schema.names).encode() + b"\n"
-        yield from chain.from_iterable(in_threads(lambda batch: list(tsv.encode(batch)), batches))
+        declared = self.declaration()
+        schema, receipt = schema_of(declared.columns), self.public_receipt() | {"columns": declared.columns}
+        best = BestRows(declared.preview, schema) if declared.preview else None
+
+        def batches() -> Iterator[pa.RecordBatch]:
+            return (batch for part in self.parts() for batch in read_encoded_part(part, schema))
+
+        def content() -> Iterator[bytes | memoryview]:
+            yield from formats.encode("tsv", schema, map(best.add, batches()) if best else batches(), batches())
+            # The receipt is written after the file, and spares later runs from reading that.
+            receipt["preview"] = best and best.result()
+
+        self.publication.publish(content(), receipt)
 
     def public_receipt(self) -> dict[str, Any]:
         stored = (self.workspace.receipt(task.stage, task.fingerprint) for task in self.lineage())

@@ -140,13 +140,17 @@ class Stage(CorpusTask):
                 sources={task.stage: task.fingerprint for task in self.lineage() if task is not self},
                 parts=self.workspace.sizes(outcome.parts),
                 attachments=self.workspace.sizes(outcome.attachments),
+                columns=outcome.columns or {},
             )
         )
 
     def compute(self, engine: Engine, scratch: Path) -> Outcome:
+        from improbable.storage.schemas import types_of
+
         outcome = Outcome([part for task in self.inputs() for part in task.parts()], {})
         for job in self.jobs(scratch):
             outcome = engine.run(job, outcome.parts, self.workspace.new_path(self.stage))
+            outcome = outcome._replace(columns=types_of(job.OUTPUT))
         return outcome
 
     def _local_scratch(self) -> str | None:

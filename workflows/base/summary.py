@@ -1,27 +1,17 @@
-"""What a successful run ends by saying: what it read, where the results are, and a taste of them."""
+"""What a successful run ends by saying: what it read, where the results are, and a preview of them."""
 
 import os
 import shlex
-from itertools import islice
 
 from improbable.corpus.shards import read_log_of
 from improbable.runtime.console import plural, printable
 from improbable.storage.files import is_hdfs
-from improbable.storage.publishing import REPORT_STAGE
 from workflows.base.result import Result
 from workflows.base.run import current_run
 from workflows.base.stage import Stage
 from workflows.base.task import CorpusTask
 
-_SHOWN_ROWS = 5
-_SCANNED_ROWS = 2000
 _WIDEST_ID = 40
-# For each result, the column of phrases and the column by whose size they stand out.
-_PHRASE_COLUMNS = {
-    "least_frequent_trigrams": ("trigram", "log_p"),
-    "tf_idf": ("term", "tf_idf"),
-    "key_phrases": ("phrase", "score"),
-}
 
 
 def summarise(task: CorpusTask) -> str:
@@ -30,7 +20,7 @@ def summarise(task: CorpusTask) -> str:
     lines = _what_was_read(stages[0])
     for result in results:
         lines += ["", f"{result.task_family}: {_shortened(result.publication.path)}"]
-        lines += _preview(result) if result.stage != REPORT_STAGE else []
+        lines += _preview(result)
     if not results:
         lines += [
             "",
@@ -56,19 +46,14 @@ def _what_was_read(prepare: Stage) -> list[str]:
 
 
 def _preview(result: Result) -> list[str]:
-    """The most striking of the first rows, for each of the first few documents."""
-    phrase, score = _PHRASE_COLUMNS[result.stage]
-    with result.workspace.files.open(result.publication.path) as file:
-        names, *rows = (line.decode().removesuffix("\n").split("\t") for line in islice(file, _SCANNED_ROWS))
-    best: dict[str, dict[str, str]] = {}
-    for row in (dict(zip(names, values, strict=True)) for values in rows):
-        if abs(float(row[score])) > abs(float(best.setdefault(row["doc"], row)[score])):
-            best[row["doc"]] = row
-    shown = [row for _, row in sorted(best.items())[:_SHOWN_ROWS]]
-    width = min(max((len(row["doc"]) for row in shown), default=0), _WIDEST_ID)
-    return [f"  {row['doc']:<{width}}  {float(row[score]):8.2f}  {row[phrase]:.100}" for row in shown] or [
-        "  (no rows)"
-    ]
+    preview = (result.publication.receipt() or {}).get("preview")
+    if not preview:
+        return []
+    if not preview["rows"]:
+        return ["  (no rows)"]
+    width = min(max(len(key) for key, _, _ in preview["rows"]), _WIDEST_ID)
+    rows = [f"  {key:<{width}}  {score:8.2f}  {label:.100}" for key, score, label in preview["rows"]]
+    return [f"  {preview['caption']}:", *rows]
 
 
 def _shortened(path: str) -> str:

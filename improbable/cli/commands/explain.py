@@ -2,13 +2,15 @@
 
 from argparse import Namespace
 from collections.abc import Iterator
+from importlib import import_module
 
 import pyarrow as pa
 
 from improbable.cli import terminal
 from improbable.cli.about_document import open_document, print_answer
-from improbable.cli.explanations import Working, figure, key_phrases, least_frequent_trigrams, tf_idf
+from improbable.cli.explanations import Working, figure
 from improbable.errors import MissingInputError
+from improbable.results import RESULTS
 from improbable.storage.schemas import columns
 
 ROWS = columns(
@@ -20,12 +22,6 @@ ROWS = columns(
     note=pa.string(),
 )
 
-_RESULTS = {
-    "least_frequent_trigrams": ("Trigram", least_frequent_trigrams.work_out),
-    "key_phrases": ("Key phrase", key_phrases.work_out),
-    "tf_idf": ("Term", tf_idf.work_out),
-}
-
 Workings = list[tuple[str, Working]]
 
 
@@ -34,9 +30,9 @@ def run(arguments: Namespace) -> None:
     document = open_document(arguments)
     workings = [
         (stage, working)
-        for stage, (_, work_out) in _RESULTS.items()
-        if stage in document.receipts
-        for working in work_out(document, phrase)
+        for stage, declared in RESULTS.items()
+        if declared.explained_as and stage in document.receipts
+        for working in import_module(f"improbable.cli.explanations.{stage}").work_out(document, phrase)
     ]
     if not any(working.steps for _, working in workings):
         reasons = " ".join(f"{working.phrase}: {working.remark}" for _, working in workings)
@@ -56,7 +52,7 @@ def _rows(workings: Workings) -> Iterator[dict[str, object]]:
 
 def _lines(workings: Workings) -> Iterator[str]:
     for place, (stage, (phrase, steps, remark)) in enumerate(workings):
-        yield "\n" * (place > 0) + f"{_RESULTS[stage][0]}: {terminal.styled(phrase, terminal.BOLD)}"
+        yield "\n" * (place > 0) + f"{RESULTS[stage].explained_as}: {terminal.styled(phrase, terminal.BOLD)}"
         lines = terminal.table([(step.quantity, figure(step.value)) for step in steps], "<>")
         for line, step in zip(lines, steps, strict=True):
             working = f"= {step.working}" * (step.working not in ("", figure(step.value)))

@@ -15,7 +15,7 @@ from improbable.query.results import Results
 from improbable.runtime.parallel import in_threads
 from improbable.storage.formats import plain, plain_schema
 from improbable.storage.permissions import Audience, audience_of, restrict, take_permissions
-from improbable.storage.publishing import RESULT_STAGES, Publication
+from improbable.storage.publishing import Publication
 from improbable.storage.schemas import DOCUMENT_IDS, TF_IDF
 
 _MATRIX_FILES = ("tf_idf.npz", "vocabulary.json", "ids.json")
@@ -47,7 +47,7 @@ def run(arguments: Namespace) -> None:
 def _audience(results: Results, stage: str, as_matrix: bool, destination: Path) -> Audience:
     """Who may read the files that the export is made from."""
     workspace = results.workspace
-    paths = [Publication(workspace, stage).path] if stage in RESULT_STAGES else []
+    paths = [Publication(workspace, stage).path] if results.is_result(stage) else []
     if as_matrix or not paths:
         receipt = results.receipt(stage)
         paths += [workspace.receipt_path(stage, receipt.fingerprint), *results.parts(receipt)]

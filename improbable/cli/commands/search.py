@@ -1,6 +1,5 @@
 """Rank the documents that hold any of some words, by their summed tf-idf."""
 
-import sys
 from argparse import Namespace
 
 import numpy as np
@@ -9,7 +8,7 @@ import pyarrow as pa
 from improbable.arrays.columns import batch_of, codes_of
 from improbable.arrays.sorting import alphabetical_ranks
 from improbable.cli import terminal
-from improbable.cli.settings import chosen_flags
+from improbable.cli.settings import tf_idf_filters
 from improbable.query.passages import Passage, best_passages
 from improbable.query.results import Results
 from improbable.query.selection import documents, select
@@ -19,7 +18,6 @@ from improbable.storage import formats
 from improbable.storage.schemas import columns
 from improbable.storage.workspace import Receipt
 from improbable.text.tokeniser import terms_in
-from workflows.tf_idf import TfIdf
 
 HITS = columns(doc=pa.string(), score=pa.float64())
 
@@ -34,7 +32,7 @@ def run(arguments: Namespace) -> None:
     postings = select(results, receipt, "term", terms)
     hits = _summed(postings)
     if not terminal.wants_table(arguments.format):
-        formats.write(sys.stdout.buffer, arguments.format or "tsv", HITS, [_best(hits, arguments.top or 0)])
+        formats.write(terminal.data_stream(), arguments.format or "tsv", HITS, [_best(hits, arguments.top or 0)])
         return
     shown = _best(hits, _ROWS_IN_A_TABLE if arguments.top is None else arguments.top)
     for first in range(0, len(shown), _PASSAGES_AT_ONCE):
@@ -85,6 +83,6 @@ def _footnotes(shown: int, found: int, absent: list[str], receipt: Receipt) -> l
     settings = receipt.settings
     if settings["top"]:
         lines.append(f"TfIdf kept only {plural(settings['top'], 'term')} of each document, so only those are searched.")
-    if absent and (settings["stop_words"] or chosen_flags(TfIdf, settings, "min_df", "max_df")):
+    if absent and (settings["stop_words"] or tf_idf_filters(settings).keys() - {"top"}):
         lines.append("Terms that --stop-words, --min-df or --max-df dropped cannot be found.")
     return lines

@@ -8,9 +8,10 @@ from luigi.task_register import Register
 from improbable.cli.settings import chosen_flags
 from improbable.corpus.shards import describe_changes, load_shards
 from improbable.errors import MissingInputError, UserError
+from improbable.results import RESULTS
 from improbable.runtime.console import plural, printable
 from improbable.storage.files import absolute
-from improbable.storage.publishing import published
+from improbable.storage.publishing import REPORT_STAGE, published
 from improbable.storage.workspace import Workspace
 from workflows.base.result import Result
 from workflows.base.run import current_run, new_run
@@ -30,12 +31,15 @@ def run(arguments: Namespace) -> None:
 
 
 def _describe(workspace: Workspace, receipt: dict[str, Any], corpus: str | None) -> list[str]:
+    heading = f"{receipt['stage']}: published {receipt['finished']} by the {receipt['engine']} engine"
+    if receipt["stage"] not in (*RESULTS, REPORT_STAGE):
+        return [heading, f"  state     unknown, as the task {receipt['task']} is in a module of your own"]
     kind = Register.get_task_cls(receipt["task"])
     options = dict(kind.get_params())
     settings = {name: value for name, value in receipt["settings"].items() if name in options}
     counts, skipped = receipt["counts"], receipt.get("skipped_count", len(receipt["skipped"]))
     lines = [
-        f"{receipt['stage']}: published {receipt['finished']} by the {receipt['engine']} engine",
+        heading,
         f"  corpus    {receipt['corpus']}",
         f"  read      {plural(counts['documents'], 'document')} from {plural(counts['files'], 'file')}"
         + (f", with {skipped:,} unreadable and skipped" if skipped else ""),

@@ -8,13 +8,12 @@ import pyarrow.compute as pc
 
 from improbable.cli.explanations import Step, Working, figure
 from improbable.cli.explanations.traced import traced
-from improbable.cli.settings import chosen_flags
+from improbable.cli.settings import tf_idf_filters
 from improbable.query.document import Document
 from improbable.query.selection import is_by_document, select
 from improbable.scoring.postings import count_postings
 from improbable.scoring.weights import IDF, TF
 from improbable.text.tokeniser import terms_in
-from workflows.tf_idf import TfIdf
 
 
 def work_out(document: Document, phrase: str) -> Iterator[Working]:
@@ -38,7 +37,7 @@ def work_out(document: Document, phrase: str) -> Iterator[Working]:
             yield Working(term, [], "It does not occur in the document.")
         else:
             count = Step("count", int(own.counts[code]), "", "in this document")
-            filters = " or ".join(chosen_flags(TfIdf, settings, "min_df", "max_df", "top"))
+            filters = " or ".join(tf_idf_filters(settings).values())
             yield Working(term, [count], f"It has no score, having been dropped by {filters}.")
 
 

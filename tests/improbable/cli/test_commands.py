@@ -229,7 +229,7 @@ def test_json_lines_keep_fractions_that_stand_beside_whole_numbers():
 
 def test_odd_ids_survive_each_format(small):
     assert [row["doc"] for row in rows(small, "search", "zebra")] == [ODD_ID]
-    assert small.improbable("search", "zebra").stdout.split("\n")[1].startswith("=odd\\t\x1b[31m\\\\ \\n漢\t")
+    assert small.improbable("search", "zebra").stdout.startswith(f'"doc"\t"score"\n"\'{ODD_ID}"\t')
     table = list(csv.DictReader(io.StringIO(small.improbable("show", ODD_ID, "--format", "csv").stdout)))
     assert {row["doc"] for row in table} == {f"'{ODD_ID}"}
     assert {row["passage"][:5] for row in table} == {"'=SUM", ""}

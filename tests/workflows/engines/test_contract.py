@@ -90,7 +90,7 @@ def test_news_with_awkward_ids_equals_the_reference(project):
     assert project.rows("document_count") == [{"documents": 10_788 + 9}]
     reference.assert_same_rows(project.table("tf_idf"), reference.tf_idf(texts))
     reference.assert_same_rows(project.table("least_frequent_trigrams"), reference.least_frequent_trigrams(texts, 10))
-    assert AWKWARD_IDS[0].replace("\t", "\\t") in project.improbable("search", "zebra").stdout
+    assert f'"{AWKWARD_IDS[0]}"' in project.improbable("search", "zebra").stdout
 
 
 def test_news_and_books_through_several_mappers_and_reducers_equal_the_embedded_engines(project, cluster, tmp_path):

@@ -7,13 +7,13 @@ from operator import attrgetter
 from improbable.corpus.assignment import Assignment, Member
 from improbable.corpus.large_files import split_file
 from improbable.corpus.read_log import LogEntry, LogTotals
+from improbable.readers import formats
 from improbable.readers.notices import UNREADABLE
 from improbable.runtime.parallel import balance, fill
 from improbable.storage.workspace import Receipt, Workspace
 
 MANIFEST = "shards.json"
 
-_COMPRESSED = (".gz", ".bz2", ".xz", ".zst", ".zip", ".avro", ".parquet")
 # What opening a file costs, in bytes read.
 _FILE_WEIGHT = 512
 # Each night's few new files make a small shard. Past this many, they are merged.
@@ -152,5 +152,5 @@ def _plan_large(file: Member, earlier: list[Shard], template: Assignment, size: 
 
 
 def weight(file: Member) -> int:
-    """Roughly the bytes of text in it."""
-    return file.size * (3 if file.name.lower().endswith(_COMPRESSED) else 1) + _FILE_WEIGHT
+    """Roughly the size of a text file that takes as long to read."""
+    return formats.weight(file.name, file.size) + _FILE_WEIGHT

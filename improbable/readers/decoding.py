@@ -2,6 +2,7 @@
 
 import codecs
 from collections.abc import Iterator
+from contextlib import suppress
 from itertools import chain
 
 from improbable.readers.binary_detection import check_text
@@ -35,7 +36,7 @@ def guess_encoding(data: bytes, is_html: bool = False) -> str:
     invalid = text.count("\ufffd") - data.count("\ufffd".encode())
     if len(text) - len(text.encode("ascii", "ignore")) >= 2 * invalid:
         return "utf-8"
-    if is_html and b"charset" in data[:4096].lower():
+    if is_html and (b"charset" in data[:4096].lower() or b" encoding=" in data[:100]):
         found = chardet.detect(data, prefer_superset=True)
     else:
         found = chardet.detect(_lines_beyond_ascii(data), prefer_superset=True, include_encodings=_LIKELY)
@@ -57,6 +58,15 @@ def to_utf8(data: bytes, encoding: str, is_html: bool = False) -> bytes:
     data = data.removeprefix(codecs.BOM_UTF8)
     check_text(data)
     return data
+
+
+def decode_labelled(data: bytes, label: str | None, is_html: bool = False) -> str:
+    """A part of a mail or a crawl. Its label may be wrong, and nobody can mend it, so a bad byte costs only itself."""
+    if label and (not _is_utf8(data) or data.isascii()):
+        with suppress(LookupError, ValueError):
+            name = codecs.lookup(label).name
+            return data.decode(_WESTERN if name in ("ascii", "iso8859-1") else name)
+    return data.decode("utf-8" if _is_utf8(data) else guess_encoding(data, is_html), "replace")
 
 
 class StreamDecoder:

@@ -7,4 +7,4 @@ _CLUTTER = frozenset([*_MARKERS, "_delta_log", "lost+found", "__MACOSX", "Thumbs
 
 def is_hidden(name: str) -> bool:
     """`name` is one file's or folder's own, with no slash."""
-    return name in _CLUTTER or name.startswith((".", "_started_", "_committed_")) or name.endswith("._COPYING_")
+    return name in _CLUTTER or name.startswith((".", "~$", "_started_", "_committed_")) or name.endswith("._COPYING_")

@@ -12,6 +12,8 @@ _MAX_RATIO = 200
 _CHUNK_BYTES = 1 << 20
 _SMALL_BYTES = 1 << 15
 
+ENCRYPTED = "it is encrypted; save a copy without its password, or leave it out with --exclude"
+
 
 class Refusal(Exception):
     """A cause and the next move, raised where the file and record are not known."""

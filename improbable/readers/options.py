@@ -22,6 +22,8 @@ class ReadOptions:
     encoding: str = option("", "The files' encoding (default: detected)", metavar="NAME")
     doc_per_line: bool = option(False, "Take each line of a text file as a document")
     strip_gutenberg: bool = option(False, "Drop Project Gutenberg's header and licence")
+    whole_page: bool = option(False, "Take all of a web page's visible text, its menus and footers too")
+    read_attachments: bool = option(False, "Read the files attached to mail, as documents of their own")
     skip_unreadable: bool = option(False, "List unreadable files and records, and carry on")
     max_document_mb: int = option(256, "The most that one document may hold", least=1)
 

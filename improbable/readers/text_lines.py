@@ -13,6 +13,7 @@ from improbable.readers.gutenberg import strip_gutenberg
 from improbable.readers.limits import read_whole
 from improbable.readers.lines import line_pieces, read_blocks, whole_lines
 from improbable.readers.options import ReadOptions
+from improbable.readers.plain_text import without_colour_codes
 from improbable.readers.records import tabulate_texts
 from improbable.readers.splits import Piece
 
@@ -26,7 +27,7 @@ def read(stream: BinaryIO, file: File) -> Iterator[Item]:
     record = file.first_record
     try:
         for block in _book_blocks(stream, file.options) if file.options.strip_gutenberg else read_blocks(stream, file):
-            lines = _lines(_with_lf(block))
+            lines = _lines(without_colour_codes(_with_lf(block)))
             file.budget.spend_on_lines(len(lines))
             faults = {row: BINARY for row, line in enumerate(block.splitlines()) if ZEROS in line} if 0 in block else {}
             yield from tabulate_texts(file, record, lines, faults)

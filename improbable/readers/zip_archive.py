@@ -4,9 +4,9 @@ import stat
 import zipfile
 from collections.abc import Iterator
 from functools import partial
-from typing import IO, BinaryIO
+from typing import IO, BinaryIO, cast
 
-from improbable.readers.binary_detection import OFFICE
+from improbable.readers import formats
 from improbable.readers.file import File, Item
 from improbable.readers.limits import Refusal, seekable
 from improbable.readers.members import Tables, member_path, read_member
@@ -20,23 +20,33 @@ _METHODS = (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED, zipfile.ZIP_BZIP2, zipfile
 _LONG_LISTING, _FEW_SPLITS = 2000, 4
 
 
-def _open(stream: IO[bytes]) -> zipfile.ZipFile:
-    archive = zipfile.ZipFile(stream)
-    names = set(archive.namelist())
-    if "[Content_Types].xml" in names or ("mimetype" in names and any(name.startswith("META-INF/") for name in names)):
-        raise Refusal(OFFICE)
-    return archive
+def _document_format(archive: zipfile.ZipFile) -> str | None:
+    """Office documents and e-books are zip files, and may have lost their suffix."""
+    names = archive.NameToInfo
+    if "[Content_Types].xml" in names:
+        return "workbook" if any(name.startswith("xl/") for name in names) else "office"
+    if "mimetype" not in names or not any(name.startswith("META-INF/") for name in names):
+        return None
+    with archive.open("mimetype") as member:
+        kind = member.read(100)
+    return "epub" if b"epub" in kind else "workbook" if b"spreadsheet" in kind else "office"
 
 
 def pieces(stream: BinaryIO, options: ReadOptions, split_bytes: int) -> Iterator[Piece]:
-    sizes = [member.file_size for member in _open(stream).infolist()]
+    archive = zipfile.ZipFile(stream)
+    members = [] if _document_format(archive) else archive.infolist()
+    sizes = [formats.weight(member.filename, member.file_size) for member in members]
     scale = max(sum(sizes) / (_FEW_SPLITS * split_bytes), 1) if len(sizes) > _LONG_LISTING else 1
     for index, size in enumerate(sizes):
         yield Piece(index, index + 1, 1, -int(-size // scale))
 
 
 def read(stream: BinaryIO, file: File) -> Iterator[Item]:
-    with seekable(stream) as whole, _open(whole) as archive:
+    with seekable(stream) as whole, zipfile.ZipFile(whole) as archive:
+        if found := _document_format(archive):
+            whole.seek(0)
+            yield from _read_document(found, cast(BinaryIO, whole), file)
+            return
         members = archive.infolist()
         tables = Tables(file, map(_name, members))
         for index in range(file.split.start, file.split.stop) if file.split else range(len(members)):
@@ -46,6 +56,12 @@ def read(stream: BinaryIO, file: File) -> Iterator[Item]:
             yield from tables.refusals(name)
             if is_file and (path := member_path(name)) and tables.lets_pass(path):
                 yield from read_member(file, path, index + 1, partial(_unpack, archive, member, file.options))
+
+
+def _read_document(found: str, stream: BinaryIO, file: File) -> Iterator[Item]:
+    from improbable.readers import extracted, workbook
+
+    return workbook.read(stream, file) if found == "workbook" else extracted.read_as(found, stream, file)
 
 
 def _name(member: zipfile.ZipInfo) -> str:

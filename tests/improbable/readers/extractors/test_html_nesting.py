@@ -3,8 +3,8 @@
 import pytest
 from reading import texts
 
-from improbable.readers.html import parse
-from improbable.readers.html_nesting import MAX_DEPTH
+from improbable.readers.extractors.html_nesting import MAX_DEPTH
+from improbable.readers.extractors.visible_text import parse
 
 LINES = 3000
 PILES = [

@@ -39,25 +39,30 @@ class Publication:
                 raise not_ours(taken[0])
 
     def publish(self, content: Iterable[bytes | memoryview], receipt: dict[str, Any]) -> None:
+        from zlib_ng.zlib_ng import crc32
+
+        checksum = 0
         with self.workspace.replacing(self.path) as file:
             for chunk in content:
                 file.write(chunk)
+                checksum = crc32(chunk, checksum)
             self.check_ours()
             self.workspace.files.create(self._claim).close()
         header = {"written_by": "improbable", "format": FORMAT_VERSION}
-        self.workspace.write_json(self.receipt_path, header | receipt | {"file": self._describe_file()}, indent=2)
+        self.workspace.write_json(
+            self.receipt_path, header | receipt | {"file": self._describe_file(), "crc32": checksum}, indent=2
+        )
         self.workspace.files.remove(self._claim)
 
     def open(self) -> BinaryIO:
         return self.open_with_receipt()[0]
 
     def open_with_receipt(self) -> tuple[BinaryIO, dict[str, Any]]:
-        """Refuses a file whose size is not the published one. A run may replace it meanwhile, hence the second try."""
+        """Refuses a file that is not as it was published. A run may replace it meanwhile, hence the second try."""
         for _ in range(2):
             file = self.workspace.files.open(self.path)
-            size, receipt = file.seek(0, os.SEEK_END), self.receipt()
-            file.seek(0)
-            if receipt and receipt["file"]["bytes"] == size:
+            receipt = self.receipt()
+            if receipt and self._matches(file, receipt):
                 return file, receipt
             if not receipt or self.workspace.files.stat(self._claim):
                 return file, {}
@@ -65,6 +70,19 @@ class Publication:
         raise UserError(
             f"{self.path} has been changed or cut since it was published. Run its task again to restore it."
         )
+
+    def _matches(self, file: BinaryIO, receipt: dict[str, Any]) -> bool:
+        """Copying changes a file's time just as editing does, so then its checksum decides. Format 1 has none."""
+        from zlib_ng.zlib_ng import crc32
+
+        matches = file.seek(0, os.SEEK_END) == receipt["file"]["bytes"]
+        if matches and "crc32" in receipt and not self.is_intact(receipt):
+            checksum = file.seek(0)
+            while chunk := file.read(1 << 20):
+                checksum = crc32(chunk, checksum)
+            matches = checksum == receipt["crc32"]
+        file.seek(0)
+        return matches
 
     def _describe_file(self) -> dict[str, int] | None:
         entry = self.workspace.files.stat(self.path)

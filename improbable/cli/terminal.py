@@ -1,4 +1,4 @@
-"""Laying text out for a person. Every string passes through `safe`, so that users' text cannot steer the terminal."""
+"""Tables, wrapping and colour for a person, by rich. Users' text goes through `safe` and is never read as markup."""
 
 import codecs
 import io
@@ -6,20 +6,21 @@ import os
 import re
 import shutil
 import sys
-import unicodedata
 from collections.abc import Iterable, Sequence
-from typing import Any, BinaryIO, cast
+from typing import TYPE_CHECKING, Any, BinaryIO, cast
 
 from improbable.errors import OptionError
 from improbable.runtime.console import printable
 
-BOLD, FAINT, MARK = "1", "2", "1;33"
+if TYPE_CHECKING:
+    from rich.console import RenderableType
+
+BOLD, FAINT, MARK = "bold", "dim", "bold yellow"
 
 _WIDEST, _NARROWEST = 110, 30
 # Invisible, and either needed to shape a script or not worth showing.
 _JOINERS, _DROPPED = re.compile("([\u200c\u200d])"), dict.fromkeys(map(ord, "\u00ad\ufeff\u200b"))
 _STEERING = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
-_WORDS = re.compile(r" |[^ ]{1,4}")
 
 
 def wants_table(format_name: str | None) -> bool:
@@ -64,53 +65,54 @@ def safe(text: str) -> str:
 
 
 def styled(text: str, style: str = "") -> str:
-    return f"\x1b[{style}m{safe(text)}\x1b[0m" if style and text and _has_colour() else safe(text)
+    from rich.style import Style
 
-
-def width_of(text: str) -> int:
-    """In a terminal's cells."""
-    shown = (each for each in safe(text) if unicodedata.category(each) not in ("Mn", "Me", "Cf"))
-    return sum(1 + (unicodedata.east_asian_width(each) in "WF") for each in shown)
+    return Style.parse(style).render(safe(text)) if style and _has_colour() else safe(text)
 
 
 def table(rows: Sequence[Sequence[str]], alignments: str, styles: Sequence[str] = ()) -> list[str]:
-    """A line for each row, with each column aligned by its < or >. One very long cell does not widen the others."""
-    widths = [min(max(map(width_of, column)), _columns() // 2) for column in zip(*rows, strict=True)]
+    """The text of each row, with each column aligned by its < or >. A cell too long for its column is wrapped."""
+    from rich.table import Column, Table
+    from rich.text import Text
 
-    def cell(text: str, column: int) -> str:
-        padding, shown = " " * (widths[column] - width_of(text)), styled(text, styles[column] if styles else "")
-        return shown + padding if alignments[column] == "<" else padding + shown
+    cells = [[Text(safe(text), styles[place] if styles else "") for place, text in enumerate(row)] for row in rows]
+    widths = [max(cell.cell_len for cell in column) for column in zip(*cells, strict=True)]
 
-    return ["  ".join(cell(text, column) for column, text in enumerate(row)).rstrip(" ") for row in rows]
+    def laid_out(row: list[Text]) -> str:
+        """A grid of its own lets a passage follow it. Numbers, which are set to the right, are never wrapped."""
+        columns = [
+            Column(justify="right", no_wrap=True) if side == ">" else Column(overflow="fold") for side in alignments
+        ]
+        grid = Table.grid(*columns, padding=(0, 2))
+        for cell, width, side in zip(row, widths, alignments, strict=True):
+            padding = " " * (min(width, _columns() // 2) - cell.cell_len)
+            cell.plain = cell.plain + padding if side == "<" else padding + cell.plain
+        grid.add_row(*row)
+        return "\n".join(_lines(grid))
+
+    return list(map(laid_out, cells))
 
 
 def wrapped(passage: Iterable[tuple[str, bool]], indent: int) -> list[str]:
     """Runs of text, some of them highlighted, as indented lines. Without colour, a highlight is in brackets."""
-    lines: list[list[tuple[str, bool]]] = [[]]
-    word: list[tuple[str, bool]] = []
-    room = most = _columns() - indent - 1
-    runs = [(f"[{text}]" if marked and not _has_colour() else text, marked) for text, marked in passage]
-    for piece in [(each, marked) for text, marked in [*runs, (" ", False)] for each in _pieces(text)]:
-        word.append(piece)
-        size = width_of("".join(text for text, _ in word).rstrip(" "))
-        if piece[0] == " " or size >= min(20, most // 2):
-            if size > room and lines[-1]:
-                lines.append([])
-                room = most
-            lines[-1] += word
-            room, word = room - size - (piece[0] == " "), []
-    return [" " * indent + _joined(line) for line in lines if _joined(line)]
+    from rich.padding import Padding
+    from rich.text import Text
+
+    text = Text()
+    for run, is_marked in passage:
+        shown = safe(run.translate(_DROPPED).replace("\n", " ¶ "))
+        text.append(f"[{shown}]" if is_marked and not _has_colour() else shown, MARK if is_marked else None)
+    return list(filter(None, _lines(Padding(text, (0, 1, 0, indent)))))
 
 
-def _pieces(text: str) -> list[str]:
-    return _WORDS.findall(text.translate(_DROPPED).replace("\n", " ¶ "))
+def _lines(renderable: "RenderableType") -> list[str]:
+    from rich.console import Console
 
-
-def _joined(line: list[tuple[str, bool]]) -> str:
-    runs: list[tuple[str, bool]] = []
-    for text, marked in line:
-        runs.append((runs.pop()[0] + text if runs and runs[-1][1] == marked else text, marked))
-    return "".join(styled(text, MARK * marked) for text, marked in runs).strip(" ")
+    colours: Any = "standard" if _has_colour() else None
+    console = Console(file=io.StringIO(), width=_columns(), height=25, color_system=colours)
+    with console.capture() as captured:
+        console.print(renderable)
+    return [line.rstrip(" ") for line in captured.get().splitlines()]
 
 
 def _columns() -> int:

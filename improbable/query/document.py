@@ -36,7 +36,7 @@ class Document:
         return select(self.results, self.receipts[stage], "doc", [self.id], schema)
 
     def top_postings(self) -> pa.RecordBatch:
-        """Rows of tf_idf that include its heaviest."""
+        """Rows of tf_idf that include its top terms."""
         return self._from_report("terms", TF_IDF) if self._report else self._postings
 
     def similar(self) -> pa.RecordBatch:

@@ -1,4 +1,4 @@
-"""Batches to lines of text. Only distinct values are spelled, and one gather then lays them out in order."""
+"""Batches to lines of text. Only distinct values are formatted, and one gather then lays them out in order."""
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import NamedTuple
@@ -14,16 +14,16 @@ from improbable.arrays.encoded import decoded, without_runs
 Escape = Callable[[pa.Array], pa.Array]
 
 _CELLS_AT_ONCE = 1 << 16
-# Where few of these repeat, finding the distinct numbers would cost more than spelling them all.
+# Where few of these repeat, finding the distinct numbers would cost more than formatting them all.
 _SAMPLED_ROWS = 1 << 12
 _PAST_THE_END = 1 << 60
 
 
 class _Cells(NamedTuple):
-    """A place in the line: for each row, a code into the spellings."""
+    """A place in the line: for each row, a code into the texts."""
 
     codes: np.ndarray
-    spellings: pa.Array
+    texts: pa.Array
 
 
 def render(batch: pa.RecordBatch, escape: Escape, around: Sequence[tuple[str, str]]) -> Iterator[memoryview]:
@@ -33,13 +33,13 @@ def render(batch: pa.RecordBatch, escape: Escape, around: Sequence[tuple[str, st
     line: list[_Cells] = []
     for column, (before, after) in zip(batch.columns, around, strict=True):
         for cells in _cells_of(without_runs(column), escape, before, after):
-            line.append(_joined(line.pop(), cells) if line and _go_together(line[-1], cells) else cells)
-    pool = {id(cells.spellings): cells.spellings for cells in line}
+            line.append(_joined(line.pop(), cells) if line and _share_codes(line[-1], cells) else cells)
+    pool = {id(cells.texts): cells.texts for cells in line}
     firsts = dict(zip(pool, np.cumsum([0, *map(len, pool.values())], dtype=np.int32), strict=False))
-    spellings, step = pa.concat_arrays(pool.values()), _CELLS_AT_ONCE // len(line)
+    texts, step = pa.concat_arrays(pool.values()), _CELLS_AT_ONCE // len(line)
     for start in range(0, len(batch), step):
         layout = np.stack([codes[start : start + step] + firsts[id(own)] for codes, own in line], axis=1)
-        yield bytes_of(pc.take(spellings, layout.ravel(), boundscheck=False))[0].data
+        yield bytes_of(pc.take(texts, layout.ravel(), boundscheck=False))[0].data
 
 
 def replace_each(strings: pa.Array, replacements: Mapping[str, str]) -> pa.Array:
@@ -55,15 +55,15 @@ def blank_joined(lists: pa.Array) -> pa.Array:
 
 
 def _cells_of(column: pa.Array, escape: Escape, before: str, after: str) -> list[_Cells]:
-    # Codes that only pick rows out of a longer column save no spelling.
+    # Codes that only pick rows out of a longer column save no formatting.
     if pa.types.is_dictionary(column.type) and len(column.dictionary) >= len(column):
         column = decoded(column, column.type.value_type)
     width = column.type.list_size if pa.types.is_fixed_size_list(column.type) else 1
     codes, values = _distinct(column.flatten() if width > 1 else column)
     pairs = list(zip([before] + [""] * (width - 1), [" "] * (width - 1) + [after], strict=True))
     values = escape(values) if is_text(values) else values
-    spellings = {pair: _spell(values, *pair) for pair in set(pairs)}
-    return [_Cells(codes[item::width], spellings[pair]) for item, pair in enumerate(pairs)]
+    texts = {pair: _format(values, *pair) for pair in set(pairs)}
+    return [_Cells(codes[item::width], texts[pair]) for item, pair in enumerate(pairs)]
 
 
 def _distinct(column: pa.Array) -> tuple[np.ndarray, pa.Array]:
@@ -75,10 +75,10 @@ def _distinct(column: pa.Array) -> tuple[np.ndarray, pa.Array]:
     return codes_of(column)
 
 
-def _spell(values: pa.Array, before: str, after: str) -> pa.Array:
+def _format(values: pa.Array, before: str, after: str) -> pa.Array:
     is_float = pa.types.is_floating(values.type)
-    spelled = _floats(values.to_numpy(), after) if is_float else _ending_in(values.cast(pa.large_string()), after)
-    return (pc.binary_replace_slice(spelled, 0, 0, before) if before else spelled).cast(pa.large_string())
+    formatted = _floats(values.to_numpy(), after) if is_float else _ending_in(values.cast(pa.large_string()), after)
+    return (pc.binary_replace_slice(formatted, 0, 0, before) if before else formatted).cast(pa.large_string())
 
 
 def _floats(numbers: np.ndarray, after: str) -> pa.Array:
@@ -88,14 +88,14 @@ def _floats(numbers: np.ndarray, after: str) -> pa.Array:
     bounds = np.append(0, ends + 1)
     if len(after) == 1:
         listed[ends] = ord(after)
-        spelled = strings_of(listed, bounds)
+        formatted = strings_of(listed, bounds)
     else:
-        spelled = pc.binary_replace_slice(strings_of(listed, bounds), -1, _PAST_THE_END, after)
+        formatted = pc.binary_replace_slice(strings_of(listed, bounds), -1, _PAST_THE_END, after)
     # JSON would end a whole number in ".0", and has no word for infinity or NaN.
     odd = (numbers == numbers.round()) | np.isnan(numbers)
     if not odd.any():
-        return spelled
-    return pc.replace_with_mask(spelled, odd, _ending_in(pa.array(numbers[odd]).cast(pa.string()), after))
+        return formatted
+    return pc.replace_with_mask(formatted, odd, _ending_in(pa.array(numbers[odd]).cast(pa.string()), after))
 
 
 def _ending_in(strings: pa.Array, after: str) -> pa.Array:
@@ -106,12 +106,12 @@ def is_text(column: pa.Array) -> bool:
     return column.type in (pa.string(), pa.large_string())
 
 
-def _go_together(first: _Cells, second: _Cells) -> bool:
-    """Neighbours that share one array of codes can be spelled as one."""
+def _share_codes(first: _Cells, second: _Cells) -> bool:
+    """Neighbours that share one array of codes can be formatted as one."""
     same_codes = first.codes.__array_interface__ == second.codes.__array_interface__
-    return same_codes and len(first.spellings) == len(second.spellings)
+    return same_codes and len(first.texts) == len(second.texts)
 
 
 def _joined(first: _Cells, second: _Cells) -> _Cells:
     nothing = pa.scalar("", pa.large_string())
-    return _Cells(first.codes, pc.binary_join_element_wise(first.spellings, second.spellings, nothing))
+    return _Cells(first.codes, pc.binary_join_element_wise(first.texts, second.texts, nothing))

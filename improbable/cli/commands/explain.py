@@ -8,7 +8,7 @@ import pyarrow as pa
 
 from improbable.cli import terminal
 from improbable.cli.about_document import open_document, print_answer
-from improbable.cli.explanations import Working, figure
+from improbable.cli.explanations import Explanation, figure
 from improbable.errors import MissingInputError
 from improbable.results import RESULTS
 from improbable.storage.schemas import columns
@@ -22,36 +22,36 @@ ROWS = columns(
     note=pa.string(),
 )
 
-Workings = list[tuple[str, Working]]
+Explanations = list[tuple[str, Explanation]]
 
 
 def run(arguments: Namespace) -> None:
     phrase = terminal.typed_words(arguments.phrase)
     document = open_document(arguments)
-    workings = [
-        (stage, working)
+    explanations = [
+        (stage, explanation)
         for stage, declared in RESULTS.items()
         if declared.explained_as and stage in document.receipts
-        for working in import_module(f"improbable.cli.explanations.{stage}").work_out(document, phrase)
+        for explanation in import_module(f"improbable.cli.explanations.{stage}").explain(document, phrase)
     ]
-    if not any(working.steps for _, working in workings):
-        reasons = " ".join(f"{working.phrase}: {working.remark}" for _, working in workings)
+    if not any(explanation.steps for _, explanation in explanations):
+        reasons = " ".join(f"{explanation.phrase}: {explanation.remark}" for _, explanation in explanations)
         raise MissingInputError(
             f"{phrase!r} has no score in {document.id!r}. {reasons or 'A trigram has three terms.'} "
             "`improbable show` lists a document's phrases."
         )
-    print_answer(arguments.format, _lines(workings), ROWS, _rows(workings))
+    print_answer(arguments.format, _lines(explanations), ROWS, _rows(explanations))
 
 
-def _rows(workings: Workings) -> Iterator[dict[str, object]]:
-    for stage, (phrase, steps, remark) in workings:
+def _rows(explanations: Explanations) -> Iterator[dict[str, object]]:
+    for stage, (phrase, steps, remark) in explanations:
         for step in steps:
             note = "; ".join(filter(None, [step.note, remark * (step is steps[-1])]))
             yield {"result": stage, "phrase": phrase, **step._asdict(), "value": float(step.value), "note": note}
 
 
-def _lines(workings: Workings) -> Iterator[str]:
-    for place, (stage, (phrase, steps, remark)) in enumerate(workings):
+def _lines(explanations: Explanations) -> Iterator[str]:
+    for place, (stage, (phrase, steps, remark)) in enumerate(explanations):
         yield "\n" * (place > 0) + f"{RESULTS[stage].explained_as}: {terminal.styled(phrase, terminal.BOLD)}"
         lines = terminal.table([(step.quantity, figure(step.value)) for step in steps], "<>")
         for line, step in zip(lines, steps, strict=True):

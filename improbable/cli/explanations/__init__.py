@@ -11,7 +11,7 @@ class Step(NamedTuple):
     note: str = ""
 
 
-class Working(NamedTuple):
+class Explanation(NamedTuple):
     """For one phrase. Without steps, `remark` says why it has no score."""
 
     phrase: str

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import Any
 
-from improbable.cli.explanations import Step, Working, figure
+from improbable.cli.explanations import Explanation, Step, figure
 from improbable.cli.explanations.traced import traced
 from improbable.phrases import formula
 from improbable.phrases.schemas import COUNTS, EXPLAINED_PHRASES
@@ -26,15 +26,15 @@ _MEANINGS = {
 }
 
 
-def work_out(document: Document, phrase: str) -> Iterator[Working]:
+def explain(document: Document, phrase: str) -> Iterator[Explanation]:
     """Only the phrases that were kept have their counts on record."""
     rows, terms = document.rows("key_phrases", EXPLAINED_PHRASES), terms_in(phrase)
     spellings = tokenise(rows["phrase"]).to_pylist() if len(rows) else []
     places = [place for place, spelt in enumerate(spellings) if list(filter(None, spelt)) == terms]
     for row in (rows[place : place + 1].to_pylist()[0] for place in places):
-        yield Working(row["phrase"], _steps(row))
+        yield Explanation(row["phrase"], _steps(row))
     if not places:
-        yield Working(" ".join(terms), [], "It is not among the document's key phrases.")
+        yield Explanation(" ".join(terms), [], "It is not among the document's key phrases.")
 
 
 def _steps(row: dict[str, Any]) -> list[Step]:

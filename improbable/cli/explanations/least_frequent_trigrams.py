@@ -6,7 +6,7 @@ from collections.abc import Iterator
 import numpy as np
 import pyarrow as pa
 
-from improbable.cli.explanations import Step, Working
+from improbable.cli.explanations import Explanation, Step
 from improbable.query.document import Document
 from improbable.query.selection import select
 from improbable.query.texts import NOT_FOUND
@@ -16,7 +16,7 @@ from improbable.text.tokeniser import terms_in
 _STAGE = "least_frequent_trigrams"
 
 
-def work_out(document: Document, phrase: str) -> Iterator[Working]:
+def explain(document: Document, phrase: str) -> Iterator[Explanation]:
     """A longer phrase, such as a super SIP, is each of its trigrams in turn."""
     terms = terms_in(phrase)
     trigrams = list(dict.fromkeys(" ".join(terms[first : first + 3]) for first in range(len(terms) - 2)))
@@ -32,14 +32,14 @@ def work_out(document: Document, phrase: str) -> Iterator[Working]:
     ranks = dict(zip(row_writer.blank_joined(rows["trigram"]).to_pylist(), rows["rank"].to_pylist(), strict=True))
     for trigram, place in zip(trigrams, places, strict=True):
         if place == NOT_FOUND:
-            yield Working(trigram, [], "These terms do not stand together in one line of the document.")
+            yield Explanation(trigram, [], "These terms do not stand together in one line of the document.")
             continue
         steps = _steps(trigram.split(" "), counts, total)
         if trigram in ranks:
             rank = Step("rank", ranks[trigram], "", "1 + the trigrams with a smaller product")
-            yield Working(trigram, [*steps, rank])
+            yield Explanation(trigram, [*steps, rank])
         else:
-            yield Working(trigram, steps, f"Its rank is beyond --top {receipt.settings['top']}.")
+            yield Explanation(trigram, steps, f"Its rank is beyond --top {receipt.settings['top']}.")
 
 
 def _steps(terms: list[str], counts: dict[str, int], total: int) -> list[Step]:

@@ -6,7 +6,7 @@ from typing import Any
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from improbable.cli.explanations import Step, Working, figure
+from improbable.cli.explanations import Explanation, Step, figure
 from improbable.cli.explanations.traced import traced
 from improbable.cli.settings import tf_idf_filters
 from improbable.query.document import Document
@@ -16,7 +16,7 @@ from improbable.scoring.weights import IDF, TF
 from improbable.text.tokeniser import terms_in
 
 
-def work_out(document: Document, phrase: str) -> Iterator[Working]:
+def explain(document: Document, phrase: str) -> Iterator[Explanation]:
     """Each word, after the whole phrase if --ngrams makes that a term."""
     receipt, words = document.receipts["tf_idf"], terms_in(phrase)
     settings, documents = receipt.settings, document.corpus.counts["documents"]
@@ -30,15 +30,15 @@ def work_out(document: Document, phrase: str) -> Iterator[Working]:
     corpus = {"documents": documents, "largest": int(own.counts.max(initial=0))}
     for term in terms:
         if term in published:
-            yield Working(term, _steps(published[term] | corpus, settings, _length(rows, corpus, settings)))
+            yield Explanation(term, _steps(published[term] | corpus, settings, _length(rows, corpus, settings)))
         elif term in settings["stop_words"]:
-            yield Working(term, [], "It is one of the --stop-words.")
+            yield Explanation(term, [], "It is one of the --stop-words.")
         elif (code := own.terms.dictionary.index(term).as_py()) < 0:
-            yield Working(term, [], "It does not occur in the document.")
+            yield Explanation(term, [], "It does not occur in the document.")
         else:
             count = Step("count", int(own.counts[code]), "", "in this document")
             filters = " or ".join(tf_idf_filters(settings).values())
-            yield Working(term, [count], f"It has no score, having been dropped by {filters}.")
+            yield Explanation(term, [count], f"It has no score, having been dropped by {filters}.")
 
 
 def _steps(row: dict[str, Any], settings: dict[str, Any], length: float) -> list[Step]:
@@ -66,6 +66,6 @@ def _weights(row: dict[str, Any], settings: dict[str, Any]) -> tuple[Any, Any]:
 
 def _length(rows: pa.RecordBatch, corpus: dict[str, int], settings: dict[str, Any]) -> float:
     """What the document's scores were divided by. --top may have cut the rows to sum, so one row's ratio tells it."""
-    (heaviest,) = rows[int(rows["tf_idf"].to_numpy().argmax()) :][:1].to_pylist()
-    tf, idf = _weights(heaviest | corpus, settings)
-    return tf.value * idf.value / heaviest["tf_idf"] if heaviest["tf_idf"] else 1
+    (top_row,) = rows[int(rows["tf_idf"].to_numpy().argmax()) :][:1].to_pylist()
+    tf, idf = _weights(top_row | corpus, settings)
+    return tf.value * idf.value / top_row["tf_idf"] if top_row["tf_idf"] else 1

@@ -11,8 +11,10 @@ import subprocess
 
 import pyarrow as pa
 import pytest
+from corpora import example_project
 from harness import BIN, WALKTHROUGH, Project, read_terminal, shared, write_avro
 
+from improbable.cli import terminal
 from improbable.storage import formats
 
 ODD_ID = "=odd\t\x1b[31m\\ \n漢"
@@ -66,35 +68,44 @@ def small(tmp_path_factory):
 
 
 @pytest.fixture(scope="module")
-def books(tmp_path_factory):
-    project = Project(tmp_path_factory.mktemp("books"), corpus=shared("data/eight-texts"))
+def examples(tmp_path_factory):
+    project = example_project(tmp_path_factory.mktemp("examples"))
     project.run("Everything")
     return project
 
 
-@pytest.mark.parametrize("options", [(), ("--norm", "l2"), ("--top", 500), ("--ngrams", 2, "--min-df", 2)], ids=str)
+def test_known_answers_on_the_eight_books(tmp_path):
+    books = Project(tmp_path, corpus=shared("data/eight-texts"))
+    books.run("LeastFrequentTrigrams")
+    rarest = rows(books, "show", "7hmvg10")[0]
+    assert rarest["phrase"] == "gregg mccormick munger cumberland columbian"
+    assert "Of the blackcaps, Gregg, McCormick, Munger" in rarest["passage"]
+    assert "tobacco-[pouch, flint, tinder], and" in " ".join(on_terminal(books, "show", "8sknn10").split())
+
+
+@pytest.mark.parametrize("options", [(), ("--norm", "l2"), ("--top", 20), ("--ngrams", 2, "--min-df", 2)], ids=str)
 def test_search_sums_the_published_scores(tmp_path, options):
-    project = Project(tmp_path, corpus=shared("data/eight-texts"))
-    project.run("TfIdf", "--shard-size", 300_000, *options)
+    project = example_project(tmp_path)
+    project.run("TfIdf", "--shard-size", 2000, *options)
     expected = {}
     for line in project.improbable("cat", "tf_idf").stdout.splitlines():
         term, doc, _, _, score = line.split("\t")
-        if term in ("garden", "gods", "the"):
+        if term in ("boiler", "dont", "the"):
             expected[doc] = expected.get(doc, 0) + float(score)
-    found = rows(project, "search", "GARDEN,", "God’s", "the garden", "qqqq")
+    found = rows(project, "search", "BOILER,", "Don’t", "the boiler", "qqqq")
     assert expected
     assert {row["doc"]: row["score"] for row in found} == pytest.approx(expected)
     assert found == sorted(found, key=lambda row: (-row["score"], row["doc"]))
-    assert rows(project, "search", "garden gods the", "--top", 1) == found[:1]
+    assert rows(project, "search", "boiler dont the", "--top", 1) == found[:1]
 
 
-def test_search_shows_a_passage_on_a_terminal(books):
-    shown = on_terminal(books, "search", "flint", "tinder", "qqqq", "--top", 1)
-    assert re.match(r" 1 +[\d.]+ +8sknn10\n", shown)
-    assert "tobacco-pouch, [flint], [tinder], and a clumsy" in " ".join(shown.split())
+def test_search_shows_a_passage_on_a_terminal(examples):
+    shown = on_terminal(examples, "search", "propolis", "woodsmoke", "qqqq", "--top", 1)
+    assert re.match(r" 1 +[\d.]+ +bees\n", shown)
+    assert "of heather, [propolis], [woodsmoke] and wax" in " ".join(shown.split())
     assert "No document found for: qqqq." in shown
     assert max(map(len, shown.splitlines())) <= 80
-    assert "\x1b[1;33mtinder\x1b[0m" in on_terminal(books, "search", "tinder", NO_COLOR="")
+    assert "\x1b[1;33mpropolis\x1b[0m" in on_terminal(examples, "search", "propolis", NO_COLOR="")
 
 
 def test_search_for_nothing(small):
@@ -103,16 +114,16 @@ def test_search_for_nothing(small):
     assert "no letter or digit" in small.improbable("search", "?!", status=2).stderr
 
 
-def test_show_gives_each_section_with_its_passages(books):
-    page = rows(books, "show", "7hmvg10")
+def test_show_gives_each_section_with_its_passages(examples):
+    page = rows(examples, "show", "bees")
     by_section = {row["section"]: row for row in reversed(page)}
     assert set(by_section) == {"key_phrases", "least_frequent_trigrams", "tf_idf", "similar"}
-    assert by_section["least_frequent_trigrams"]["phrase"] == "gregg mccormick munger cumberland columbian"
-    assert "Of the blackcaps, Gregg, McCormick, Munger" in by_section["least_frequent_trigrams"]["passage"]
+    assert by_section["least_frequent_trigrams"]["phrase"] == "of heather propolis woodsmoke and"
+    assert "for a week of heather, propolis, woodsmoke and wax" in by_section["least_frequent_trigrams"]["passage"]
     assert by_section["key_phrases"]["phrase"] in by_section["key_phrases"]["passage"]
-    own = sorted((-row["tf_idf"], row["term"]) for row in books.rows("tf_idf") if row["doc"] == "7hmvg10")
+    own = sorted((-row["tf_idf"], row["term"]) for row in examples.rows("tf_idf") if row["doc"] == "bees")
     assert [(-row["score"], row["phrase"]) for row in page if row["section"] == "tf_idf"] == own[:10]
-    assert "tobacco-[pouch, flint, tinder], and" in " ".join(on_terminal(books, "show", "8sknn10").split())
+    assert "week [of heather, propolis, woodsmoke and] wax" in " ".join(on_terminal(examples, "show", "bees").split())
 
 
 def test_show_needs_no_report_and_says_what_is_missing(small, project):
@@ -145,14 +156,14 @@ def test_show_an_empty_document(small):
     assert on_terminal(small, "show", "empty").count("None.") == 4
 
 
-@pytest.mark.parametrize("asked", ["8skn10", "8SKNN10", "8sknn10.txt.gz", "sknn"])
-def test_a_near_miss_gets_suggestions(books, asked):
-    assert "Did you mean '8sknn10'" in books.improbable("show", asked, status=3).stderr
+@pytest.mark.parametrize("asked", ["lighthose", "LIGHTHOUSE", "lighthouse.txt.gz", "thouse"])
+def test_a_near_miss_gets_suggestions(examples, asked):
+    assert "Did you mean 'lighthouse'" in examples.improbable("show", asked, status=3).stderr
 
 
 @pytest.mark.parametrize("asked", ["zzzzzz", "", "\udcff"])
-def test_a_wild_miss_gets_none(books, asked):
-    assert "finds documents by their words" in books.improbable("explain", asked, "word", status=3).stderr
+def test_a_wild_miss_gets_none(examples, asked):
+    assert "finds documents by their words" in examples.improbable("explain", asked, "word", status=3).stderr
 
 
 @pytest.mark.parametrize("command", [("show", "d1"), ("search", "a"), ("explain", "d1", "a")])
@@ -204,11 +215,15 @@ def test_explain_says_why_a_term_has_no_score(project):
         assert reason in shown
 
 
-def test_explain_key_phrases(books):
-    runners_up = [row for row in books.rows("key_phrases") if row["rank"] == 2]
-    assert len(runners_up) == 8
+def test_explain_key_phrases(examples):
+    runners_up = [
+        row
+        for row in examples.rows("key_phrases")
+        if row["rank"] == 2 and row["doc"] in ("bees", "bread", "railway", "T-1001")
+    ]
+    assert len(runners_up) == 4
     for row in runners_up:
-        steps = rows(books, "explain", row["doc"], row["phrase"].upper())
+        steps = rows(examples, "explain", row["doc"], row["phrase"].upper())
         check_by_hand(steps)
         found = values(steps, "key_phrases", row["phrase"])
         assert (found["score"], found["rank"]) == (row["score"], 2)
@@ -219,6 +234,24 @@ def test_users_text_does_not_steer_the_terminal(small, command):
     shown = re.sub(r"\x1b\[(0|1|2|1;33)m", "", on_terminal(small, *command, NO_COLOR=""))
     assert "zebra" in shown
     assert shown.replace("\n", "").isprintable()
+
+
+@pytest.mark.parametrize("format_name", ["tsv", "csv", "jsonl"])
+def test_nor_does_it_as_data(small, format_name):
+    shown = on_terminal(small, "cat", "tf_idf", "--format", format_name)
+    assert "漢" in shown
+    assert shown.replace("\n", "").replace("\t", "").isprintable()
+
+
+def test_users_text_is_not_markup_and_wide_text_is_wrapped(monkeypatch):
+    monkeypatch.setenv("NO_COLOR", "1")
+    monkeypatch.setenv("COLUMNS", "40")
+    text = "[red]a[/] :cat: [link=x]"
+    assert terminal.wrapped([(text, False), ("b", True)], 2) == [f"  {text}[b]"]
+    assert terminal.table([("1", text), ("10", "b")], "><") == [f" 1  {text}", "10  b"]
+    assert terminal.wrapped([("漢" * 30, False)], 3) == ["   " + "漢" * 18, "   " + "漢" * 12]
+    (row,) = terminal.table([("12.3456", "z" * 90)], "><")
+    assert (row.split()[0], row.count("z"), max(map(len, row.splitlines()))) == ("12.3456", 90, 40)
 
 
 def test_json_lines_keep_fractions_that_stand_beside_whole_numbers():

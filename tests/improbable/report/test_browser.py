@@ -5,6 +5,7 @@ import shutil
 from urllib.parse import quote
 
 import pytest
+from corpora import example_project
 from harness import Project, shared
 from playwright.sync_api import expect
 
@@ -18,13 +19,8 @@ def built(project, *options):
 
 
 @pytest.fixture(scope="module")
-def books(tmp_path_factory):
-    return built(Project(tmp_path_factory.mktemp("books"), corpus=shared("data/eight-texts")))
-
-
-@pytest.fixture(scope="module")
-def news(tmp_path_factory):
-    return built(Project(tmp_path_factory.mktemp("news"), corpus=shared("data/reuters.avro")))
+def examples(tmp_path_factory):
+    return built(example_project(tmp_path_factory.mktemp("examples")))
 
 
 @pytest.fixture(scope="module")
@@ -61,42 +57,44 @@ def names(page):
     return page.locator("#documents .name")
 
 
-def test_filter_the_list_open_a_document_and_find_its_phrase(visit, books):
-    page = visit(books)
-    expect(names(page)).to_have_count(8)
-    page.get_by_role("searchbox").press_sequentially("pouch flint tinder")
-    expect(names(page)).to_have_text(["8sknn10"])
+def test_filter_the_list_open_a_document_and_find_its_phrase(visit, examples):
+    page = visit(examples)
+    expect(names(page).nth(8)).to_be_visible()
+    page.get_by_role("searchbox").press_sequentially("heather propolis woodsmoke")
+    expect(names(page)).to_have_text(["bees"])
     names(page).click()
 
     rarest = page.locator("#trigrams li").first
-    expect(rarest.locator("h3")).to_have_text("pouch flint tinder")
-    expect(rarest.locator("mark")).to_have_text("pouch, flint, tinder")
-    expect(rarest).to_contain_text("an eel-skin tobacco-pouch, flint, tinder, and a clumsy knife.")
+    expect(rarest.locator("h3")).to_have_text("of heather propolis woodsmoke and")
+    expect(rarest.locator("mark")).to_have_text("of heather, propolis, woodsmoke and")
+    expect(rarest).to_contain_text("smells for a week of heather, propolis, woodsmoke and wax.")
     for section, count in {"key-phrases": 10, "terms": 10}.items():
         expect(page.locator(f"#{section} blockquote mark")).to_have_count(count)
     expect(page.locator("#similar a")).to_have_count(5)
 
     page.go_back()
-    expect(page.get_by_role("searchbox")).to_have_value("pouch flint tinder")
-    expect(names(page)).to_have_text(["8sknn10"])
+    expect(page.get_by_role("searchbox")).to_have_value("heather propolis woodsmoke")
+    expect(names(page)).to_have_text(["bees"])
 
 
-def test_overlapping_trigrams_are_one_super_sip(visit, books):
-    first = visit(books, "#doc=7hmvg10").locator("#trigrams .findings > li").first
-    expect(first.locator("h3")).to_have_text("gregg mccormick munger cumberland columbian")
-    expect(first.locator("mark")).to_have_text("Gregg, McCormick, Munger, Cumberland, Columbian")
+def test_overlapping_trigrams_are_one_super_sip(visit, examples):
+    first = visit(examples, "#doc=bees").locator("#trigrams .findings > li").first
+    expect(first.locator("h3")).to_have_text("of heather propolis woodsmoke and")
+    expect(first.locator("mark")).to_have_text("of heather, propolis, woodsmoke and")
     first.locator("summary").click()
     expect(first.locator("li bdi")).to_have_text(
-        ["gregg mccormick munger", "mccormick munger cumberland", "munger cumberland columbian"]
+        ["of heather propolis", "heather propolis woodsmoke", "propolis woodsmoke and"]
     )
 
 
-def test_the_overview_agrees_with_the_term_frequencies(visit, books):
-    page, counts = visit(books), dict(Project(books.parents[1]).table("term_frequencies"))
+def test_the_overview_agrees_with_the_term_frequencies(visit, examples):
+    page, counts = visit(examples), dict(Project(examples.parents[1]).table("term_frequencies"))
     values = list(counts.values())
-    expect(page.locator(".figures dd")).to_have_text([f"{n:,}" for n in (8, sum(values), len(values), values.count(1))])
+    expect(page.locator(".figures dd")).to_have_text(
+        [f"{n:,}" for n in (154, sum(values), len(values), values.count(1))]
+    )
     rows = [row.locator("td").all_inner_texts() for row in page.locator("#histogram tbody tr").all()]
-    assert rows[:2] == [["1", "20,912", "the"], ["1", "11,462", "and"]]
+    assert rows[:2] == [["1", f"{counts[word]:,}", word] for word in ("the", "a")]
     assert rows[-1][1] == "1"
     for terms, count, examples in rows:
         (shared_count,) = {counts[word] for word in examples.split(", ")}
@@ -104,30 +102,34 @@ def test_the_overview_agrees_with_the_term_frequencies(visit, books):
     expect(page.locator("#plot .word").first).to_have_text("the")
 
 
-def test_the_keyboard_is_enough(visit, books):
-    page = visit(books)
+def test_the_keyboard_is_enough(visit, examples):
+    page = visit(examples)
     page.keyboard.press("/")
-    page.keyboard.type("Brown's ELITE")
-    expect(names(page)).to_have_text(["7stir10"])
-    for key in ("Control+a", "Delete", "ArrowDown", "ArrowDown", "Enter"):
+    page.keyboard.type("Plaited CARDAMOM")
+    expect(names(page)).to_have_text(["bread"])
+    for key in ("Control+a", "Delete"):
         page.keyboard.press(key)
-    expect(page.locator("#page h1")).to_have_text("7stir10")
+    expect(names(page).nth(8)).to_be_visible()
+    second, third = names(page).all_inner_texts()[1:3]
+    for key in ("ArrowDown", "ArrowDown", "Enter"):
+        page.keyboard.press(key)
+    expect(page.locator("#page h1")).to_have_text(second)
     expect(page.locator("#page h1")).to_be_focused()
     page.keyboard.press("ArrowRight")
-    expect(page.locator("#page h1")).to_have_text("8prmt10")
+    expect(page.locator("#page h1")).to_have_text(third)
     page.keyboard.press("Escape")
     expect(page.locator("#documents a").nth(2)).to_be_focused()
 
 
-def test_the_news_loads_a_page_only_when_it_is_opened(visit, news):
-    page = visit(news)
+def test_a_page_is_loaded_only_when_it_is_opened(visit, examples):
+    page = visit(examples)
     assert names(page).count() <= 25
     expect(page.locator("script[src*=pages-]")).to_have_count(0)
-    page.get_by_role("searchbox").fill("training/999")
-    expect(page.locator("#documents .byline").first).to_have_text("training/999")
-    page.get_by_role("searchbox").fill("vermin eat")
+    page.get_by_role("searchbox").fill("T-1042")
+    expect(page.locator("#documents .byline").first).to_have_text("T-1042")
+    page.get_by_role("searchbox").fill("stuck loop")
     page.keyboard.press("Enter")
-    expect(page.locator("#page h1")).to_have_text("CHINA DAILY SAYS VERMIN EAT 7-12 PCT GRAIN STOCKS")
+    expect(page.locator("#page h1")).to_have_text("Stuck in a loop")
     expect(page.locator("script[src*=pages-]")).to_have_count(1)
     neighbour = page.locator("#similar .name").first
     title = neighbour.inner_text()
@@ -135,8 +137,16 @@ def test_the_news_loads_a_page_only_when_it_is_opened(visit, news):
     expect(page.locator("#page h1")).to_have_text(title)
 
 
-def test_every_phrase_of_the_news_is_highlighted_in_its_passage(visit, news):
-    checked, wrong = visit(news).evaluate(
+def test_every_phrase_is_highlighted_in_its_passage(visit, examples):
+    check_highlights(visit(examples), 2000)
+
+
+def test_every_phrase_of_the_news_is_highlighted_in_its_passage(visit, tmp_path):
+    check_highlights(visit(built(Project(tmp_path, corpus=shared("data/reuters.avro")))), 200_000)
+
+
+def check_highlights(page, fewest):
+    checked, wrong = page.evaluate(
         """async () => {
           const bare = (text) => text.toLowerCase().replace(/[^\\p{L}\\p{N}]/gu, "");
           let [checked, wrong] = [0, []];
@@ -153,7 +163,7 @@ def test_every_phrase_of_the_news_is_highlighted_in_its_passage(visit, news):
           return [checked, wrong];
         }"""
     )
-    assert checked > 200_000
+    assert checked > fewest
     assert wrong == []
 
 
@@ -180,17 +190,17 @@ def test_nothing_runs_off_a_phones_screen(visit, hostile, fragment):
     assert page.evaluate("document.documentElement.scrollWidth") <= 320
 
 
-def test_an_unknown_id_is_said_to_be_so(visit, books):
-    page = visit(books, "#doc=8sknn")
-    expect(page.get_by_role("alert")).to_contain_text("no document “8sknn”")
-    expect(names(page)).to_have_text(["8sknn10"])
+def test_an_unknown_id_is_said_to_be_so(visit, examples):
+    page = visit(examples, "#doc=lighth")
+    expect(page.get_by_role("alert")).to_contain_text("no document “lighth”")
+    expect(names(page)).to_have_text(["lighthouse"])
 
 
-def test_a_copy_of_the_folder_stands_alone_and_names_no_path(visit, books, tmp_path):
-    copy = shutil.copytree(books, tmp_path / "a copy #1")
-    expect(visit(copy, "#doc=fbncc10").locator("#trigrams mark").first).to_contain_text("metalab.unc.edu")
+def test_a_copy_of_the_folder_stands_alone_and_names_no_path(visit, examples, tmp_path):
+    copy = shutil.copytree(examples, tmp_path / "a copy #1")
+    expect(visit(copy, "#doc=bees").locator("#trigrams mark").first).to_contain_text("propolis")
     for path in copy.rglob("*.*"):
-        assert str(shared("data")) not in path.read_text("utf-8")
+        assert str(examples.parents[1]) not in path.read_text("utf-8")
 
 
 def test_a_corpus_of_empty_documents_has_a_report(visit, project):

@@ -7,6 +7,7 @@ import sys
 from typing import TYPE_CHECKING
 
 from improbable.cli.settings import flag
+from improbable.runtime.flags import stage_of
 
 if TYPE_CHECKING:
     import pyarrow as pa
@@ -23,18 +24,23 @@ class RunError(Exception):
 
 
 def run(
-    task: str, corpus: Location, output_dir: Location = "output", **options: Location | int | float | None
+    task: str,
+    corpus: Location,
+    output_dir: Location = "output",
+    *,
+    module: str = "workflows",
+    **options: Location | int | float | None,
 ) -> pa.Table:
     """Bring a task up to date and return its stage. Options are the command's: `top=3` is `--top 3`.
 
-    `Report` and `Everything` have no rows of their own, and return a table with no columns.
+    `Report` and `Everything` have no rows of their own, and return a table with no columns. `module` holds the task.
     """
     import subprocess
 
     import pyarrow as pa
 
     from improbable.readers.options import ReadOptions
-    from improbable.storage.schemas import STAGES
+    from improbable.runtime.packages import ROOT, shadowing_modules
 
     switches = {name for name, default in vars(ReadOptions()).items() if default is False}
     flags = [
@@ -43,12 +49,17 @@ def run(
         if value is not None and (value is not False or name in switches)
     ]
     # In a process of its own, since a run forks and handles signals, which a notebook's kernel would not survive.
-    command = [sys.executable, "-P", "-m", "luigi", "--module", "workflows", task, "--quiet", *flags]
-    done = subprocess.run(command, capture_output=True, text=True, errors="replace")
+    command = [sys.executable, "-P", "-m", "luigi", "--module", module, task, "--quiet", *flags]
+    environment = dict(os.environ)
+    # A user's module is found where this process would find it, but ours come before any of the same names.
+    folders = [str(ROOT)] if shadowing_modules() else []
+    folders += [environment.get("PYTHONPATH", "")] if module == "workflows" else [each or "." for each in sys.path]
+    environment["PYTHONPATH"] = os.pathsep.join(filter(None, folders))
+    done = subprocess.run(command, env=environment, capture_output=True, text=True, errors="replace")
     if done.returncode:
         raise RunError(done.stderr.strip(), done.returncode)
-    stages = (stage for stage in STAGES if stage.replace("_", "") == task.lower())
-    return next((read(stage, output_dir) for stage in stages), pa.table({}))
+    stage = stage_of(task)
+    return pa.table({}) if stage in ("report", "everything") else read(stage, output_dir)
 
 
 def read(stage: str, output_dir: Location = "output") -> pa.Table:

@@ -1,6 +1,7 @@
 """When and where each stage runs. `luigi --module workflows TASK` finds its tasks here."""
 
-from workflows.base import luigi_setup, session
+from workflows.base import command_line, session
+from workflows.base.stage import Stage
 from workflows.everything import Everything
 from workflows.key_phrases import KeyPhrases
 from workflows.prepare_files import PrepareFiles
@@ -24,6 +25,7 @@ __all__ = [
     "LeastFrequentTrigrams",
     "PrepareFiles",
     "Report",
+    "Stage",
     "TermFrequencies",
     "TfIdf",
     "TotalNumTerms",
@@ -32,5 +34,5 @@ __all__ = [
     "Trigrams",
 ]
 
-luigi_setup.install()
+command_line.install()
 session.install()

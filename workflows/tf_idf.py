@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from improbable.errors import MissingInputError, OptionError
+from improbable.runtime.console import plural
 from improbable.scoring.weights import IDF, NORM, TF
 from improbable.storage.files import read_bytes
 from workflows.base.parameters import Choice, Count, CountOrShare, Location, OwnCount
@@ -62,6 +63,11 @@ class TfIdf(TfIdfOptions, Result):
 
         documents = self.clone(DocumentCount).number()
         least, most = math.ceil(_as_count(self.min_df, documents)), math.floor(_as_count(self.max_df, documents))
+        if max(least, 1) > most:
+            raise OptionError(
+                f"--min-df {self.min_df} is above --max-df {self.max_df} in a corpus of "
+                f"{plural(documents, 'document')}, so no term could pass."
+            )
         options = {"documents": documents, "tf": self.tf, "idf": self.idf, "ngrams": self.ngrams}
         if self.stop_words:
             options["stop_words"] = scratch / "stop_words.txt"

@@ -4,7 +4,10 @@ import argparse
 import sys
 from importlib import import_module
 
-from improbable.errors import UserError
+from improbable.cli import exit_codes
+from improbable.cli.arguments import CONFIG_SECTION, DEFAULT_OUTPUT_DIR, refuse_repeats
+from improbable.errors import OptionError, UserError
+from improbable.runtime import console
 from improbable.runtime.tuning import tune_process
 
 FORMATS = ("tsv", "csv", "jsonl")
@@ -17,7 +20,9 @@ def build_parser() -> argparse.ArgumentParser:
     )
     commands = parser.add_subparsers(dest="command", required=True, metavar="COMMAND")
     folder = argparse.ArgumentParser(add_help=False)
-    folder.add_argument("--output-dir", metavar="DIR", help="the run's folder (default: luigi.cfg's, else ./output)")
+    folder.add_argument(
+        "--output-dir", type=path, metavar="DIR", help="the run's folder (default: luigi.cfg's, else ./output)"
+    )
     table = argparse.ArgumentParser(add_help=False, parents=[folder])
     table.add_argument("--format", choices=FORMATS, help="default: a table on a terminal, and tsv elsewhere")
 
@@ -41,34 +46,42 @@ def build_parser() -> argparse.ArgumentParser:
 
     export = add("export", "write a stage as Parquet, or tf-idf as a SciPy matrix", folder)
     export.add_argument("stage", metavar="STAGE")
-    export.add_argument("destination", metavar="PATH", help="a new file; with --format scipy, a new folder")
+    export.add_argument(
+        "destination", type=local_path, metavar="PATH", help="a new file; with --format scipy, a new folder"
+    )
     export.add_argument("--format", choices=("parquet", "scipy"), default="parquet", help="default: parquet")
     export.add_argument("--overwrite", action="store_true", help="replace what is there")
 
     status = add("status", "say what is published, and what a run would now redo", folder)
-    status.add_argument("--corpus", metavar="PATH", help="compare with this corpus, not the one that was read")
+    status.add_argument(
+        "--corpus", type=path, metavar="PATH", help="compare with this corpus, not the one that was read"
+    )
 
     scheduler = add("scheduler", "run Luigi's central scheduler, with state and history that outlast it")
     scheduler.add_argument("--address", default="127.0.0.1", help="default: %(default)s")
     scheduler.add_argument("--port", type=_port, default=8082, help="default: %(default)s")
-    scheduler.add_argument("--state-dir", metavar="DIR", default=".scheduler", help="default: %(default)s")
+    scheduler.add_argument(
+        "--state-dir", type=local_path, metavar="DIR", default=".scheduler", help="default: %(default)s"
+    )
 
     pack = add("pack", "archive the libraries that Hadoop's nodes need")
-    pack.add_argument("archive", metavar="FILE.tar.gz")
+    pack.add_argument("archive", type=local_path, metavar="FILE.tar.gz")
+    for command in commands.choices.values():
+        refuse_repeats(command)
     return parser
 
 
 def main() -> None:
-    arguments = build_parser().parse_args()
-    tune_process()
-    from improbable.runtime import console
-    from improbable.storage.files import check_reachable
-    from workflows.base import exit_codes
-    from workflows.base.task import default_output_dir
-
     try:
+        arguments = build_parser().parse_args()
+        tune_process()
+        from improbable.runtime.packages import ROOT, shadowing_modules
+        from improbable.storage.files import absolute, check_reachable
+
+        if shadowing_modules():
+            sys.path.insert(0, str(ROOT))
         if "output_dir" in arguments:
-            arguments.output_dir = arguments.output_dir or default_output_dir()
+            arguments.output_dir = absolute(arguments.output_dir or _configured_output_dir())
             check_reachable(arguments.output_dir)
         import_module(f"improbable.cli.commands.{arguments.command}").run(arguments)
         sys.stdout.flush()
@@ -79,6 +92,35 @@ def main() -> None:
     except (UserError, OSError) as error:
         console.error(str(error))
         sys.exit(exit_codes.exit_code(error))
+
+
+def _configured_output_dir() -> str:
+    from configparser import InterpolationError
+
+    from luigi.configuration import get_config
+
+    try:
+        return str(get_config().get(CONFIG_SECTION, "output_dir", DEFAULT_OUTPUT_DIR))
+    except InterpolationError:
+        raise OptionError(
+            "luigi.cfg's output_dir cannot be expanded. Write % as %%, and set any ${VARIABLE}."
+        ) from None
+
+
+def path(text: str) -> str:
+    """As typed, once it is known to be a local path or an hdfs:// URL."""
+    from improbable.storage.files import absolute
+
+    if not text:
+        raise argparse.ArgumentTypeError("the path is empty")
+    absolute(text)
+    return text
+
+
+def local_path(text: str) -> str:
+    if path(text).startswith("hdfs://"):
+        raise argparse.ArgumentTypeError(f"{text} is on HDFS; name a local path")
+    return text.removeprefix("file://")
 
 
 def _count(text: str) -> int:

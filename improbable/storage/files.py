@@ -1,15 +1,19 @@
 """The few things done to files, on a local disk or on HDFS. Paths are strings: absolute, or hdfs:// URLs."""
 
 import os
+import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import BinaryIO, Protocol
 
+from improbable.errors import OptionError
 from improbable.storage.disk import Disk
 from improbable.storage.entry import Entry
 
 _DISK = Disk()
+# pathlib makes one slash of a URL's two.
+_URL = re.compile(r"[a-z][a-z0-9+.-]+:/|hdfs:", re.IGNORECASE)
 
 
 class FileSystem(Protocol):
@@ -59,6 +63,10 @@ def check_reachable(path: str) -> None:
 def absolute(path: str) -> str:
     if is_hdfs(path):
         return path if path.endswith("///") else path.rstrip("/")
+    if _URL.match(path) and not path.startswith("file:///"):
+        raise OptionError(
+            f"{path} is neither a local path nor an hdfs:// URL. For a folder of that name, put ./ first."
+        )
     return os.path.abspath(Path(path.removeprefix("file://")).expanduser())  # noqa: PTH100 - links stay as typed
 
 

@@ -117,8 +117,13 @@ class Project:
         return self
 
     def command(self, task, *options):
-        places = ["--corpus", self.corpus, "--output-dir", self.output]
-        return list(map(str, [BIN / "luigi", "--module", "workflows", task, *places, *self.options, *options]))
+        """An option given here replaces the project's own, as a command refuses to be given both."""
+        usual = []
+        for word in ("--module", "workflows", "--corpus", self.corpus, "--output-dir", self.output, *self.options):
+            if str(word).startswith("--"):
+                is_replaced = any(str(each).partition("=")[0] == word.partition("=")[0] for each in options)
+            usual += [] if is_replaced else [word]
+        return list(map(str, [BIN / "luigi", task, *usual, *options]))
 
     def start(self, task, *options, **popen):
         pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}

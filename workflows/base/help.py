@@ -7,14 +7,20 @@ from functools import partial
 
 import luigi
 
+from improbable.cli.arguments import CONFIG_SECTION
 from improbable.runtime.flags import flag_of
-from workflows.base.parameters import CONFIG_SECTION, Group, Setting, Switch
+from workflows.base.parameters import Group, Setting, Switch
+
+
+def usage_of(task: type[luigi.Task]) -> str:
+    module = "workflows" if task.__module__.startswith("workflows.") else task.__module__
+    return f"luigi --module {module} {task.get_task_family()} [--help] [OPTION ...]"
 
 
 def help_for(task: type[luigi.Task]) -> str:
     family = task.get_task_family()
     parser = ArgumentParser(
-        usage=f"luigi --module {task.__module__.partition('.')[0]} {family} [OPTION ...]",
+        usage=usage_of(task),
         description=inspect.getdoc(task),
         epilog=f"Each may stand in luigi.cfg, under [{CONFIG_SECTION}] or [{family}]. --help-all adds Luigi's own.",
         formatter_class=partial(HelpFormatter, max_help_position=32, width=120),

@@ -1,6 +1,5 @@
 """Luigi parameters that refuse a bad value in one line, and take their defaults from `[improbable]` in luigi.cfg."""
 
-import sys
 from collections.abc import Iterable, Iterator
 from configparser import InterpolationError
 from dataclasses import Field
@@ -8,14 +7,13 @@ from enum import StrEnum
 from typing import Any, NoReturn
 
 import luigi
+from luigi.cmdline_parser import CmdlineParser
 from luigi.parameter import ParameterVisibility
 
-from improbable.runtime import console
+from improbable.cli.arguments import CONFIG_SECTION, refuse
+from improbable.errors import OptionError
 from improbable.runtime.flags import flag_of
 from improbable.storage.files import absolute
-from workflows.base.exit_codes import BAD_OPTION
-
-CONFIG_SECTION = "improbable"
 
 
 class Group(StrEnum):
@@ -28,9 +26,10 @@ class Group(StrEnum):
 
 
 def _refuse(message: str) -> NoReturn:
-    """Luigi would turn an exception here into a traceback."""
-    console.error(message)
-    sys.exit(BAD_OPTION)
+    """Luigi's command would turn an exception here into a traceback."""
+    if CmdlineParser.get_instance():
+        refuse(message)
+    raise OptionError(message) from None
 
 
 class Setting(luigi.Parameter[Any]):
@@ -104,7 +103,10 @@ class Location(Setting):
     metavar = "PATH"
 
     def normalize(self, path: Any) -> str:
-        return absolute(str(path)) if path else ""
+        try:
+            return absolute(str(path)) if path else ""
+        except OptionError as error:
+            _refuse(f"{self.flag} {error}")
 
 
 class Count(Setting):

@@ -1,6 +1,5 @@
 """What the tasks of one run share: the corpus as it was listed, the output folder, and the lock on it."""
 
-import mmap
 import secrets
 from collections.abc import Callable, Hashable, Iterator
 from contextlib import ExitStack, contextmanager
@@ -23,11 +22,23 @@ class Run:
         self.id = secrets.token_hex(4)
         self.locks = ExitStack()
         self.completed: dict[str, Any] = {}
-        # The exit status that a failed task asks for, in memory that Luigi's forked workers share.
-        self.failure_status = mmap.mmap(-1, 1)
+        # The exit status that a failed task asks for. A command puts it in memory that its workers share.
+        self.failure_status: Any = [0]
         self._may_write = may_write
         self._succeeded: set[str] = set()
         self._known: dict[Hashable, Any] = {}
+
+    def __getstate__(self) -> dict[str, Any]:
+        """For a task's process under the `spawn` start method. The locks stay with the run's own process."""
+        return vars(self) | {"locks": ExitStack()}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        vars(self).update(state)
+        _runs.append(self)
+
+    @property
+    def is_used(self) -> bool:
+        return bool(self._known)
 
     def once(self, key: Hashable, work_out: Callable[[], Value]) -> Value:
         """Luigi asks the same things many times over, and within a run they must have one answer."""

@@ -12,16 +12,17 @@ from datetime import UTC, datetime
 from importlib import import_module
 from itertools import chain
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, ClassVar
 
 import luigi
 
-from improbable.errors import UserError
+from improbable.cli.exit_codes import INTERRUPTED
+from improbable.errors import OptionError, UserError
 from improbable.runtime.console import Progress
 from improbable.runtime.parallel import die_with_parent
 from improbable.storage.workspace import FORMAT_VERSION, Outcome, Receipt
-from workflows.base.checks import check_places
-from workflows.base.exit_codes import INTERRUPTED
+from workflows.base import naming
+from workflows.base.checks import check_task
 from workflows.base.run import current_run
 from workflows.base.targets import StageTarget
 from workflows.base.task import CorpusTask
@@ -37,9 +38,19 @@ if TYPE_CHECKING:
 class Stage(CorpusTask):
     """Jobs are imported where they are built, so that a run with nothing to do loads neither NumPy nor Arrow."""
 
+    # A user's own stage names its job here.
+    JOB: ClassVar[type[Job] | None] = None
+
     def job(self, **options: object) -> Job:
-        """The job of this task's name, from the module of this stage's name."""
-        return getattr(import_module(f"jobs.{self.stage}"), self.name).of(**options)
+        """JOB, with each of its options that the task has too. A built-in stage's job is in the module of its name."""
+        if self.JOB:
+            return self.JOB.of(
+                **{name: getattr(self, name) for name in self.JOB.OPTIONS if hasattr(self, name)} | options
+            )
+        built_in = naming.built_in_ancestor(type(self))
+        if not built_in:
+            raise OptionError(f"{self.task_family} has no job. Set its JOB to the job's class.")
+        return getattr(import_module(f"jobs.{built_in.stage}"), built_in.name).of(**options)
 
     def jobs(self, scratch: Path) -> Sequence[Job]:
         """The jobs to run, each on the output of the last. Side files go in the local folder `scratch`."""
@@ -99,8 +110,8 @@ class Stage(CorpusTask):
 
     def run(self) -> None:
         die_with_parent()
-        # Deep in someone else's graph, nothing has checked them yet.
-        current_run().once(("places", self.corpus, self.output_dir, self.engine), lambda: check_places(self))
+        # Deep in someone else's graph, nothing has checked it yet.
+        check_task(self)
         try:
             with Progress(self) as progress:
                 self.make(progress)
@@ -118,6 +129,10 @@ class Stage(CorpusTask):
                 f"{self.task_family} stopped: {error}. Check the free space and permissions of {self.output_dir}, "
                 "then run again. Earlier results stand."
             ) from error
+        if not self.complete():
+            raise UserError(
+                f"The output of {self.task_family}, or of a step before it, was changed in mid-run. Run again."
+            )
 
     def make(self, progress: Progress) -> None:
         if not self.staged().exists():

@@ -1,7 +1,11 @@
 """Luigi targets for a stage, a published result and the report. Each exists only while it is whole and current."""
 
+import io
+from typing import IO, Any
+
 import luigi
 
+from improbable.errors import MissingInputError
 from improbable.report.site import Site
 from improbable.storage.publishing import Publication
 from improbable.storage.workspace import Workspace
@@ -30,6 +34,15 @@ class PublishedTarget(luigi.Target):
         if not receipt or receipt["fingerprint"] != self._fingerprint or self._run not in (None, receipt["run"]):
             return False
         return self.publication.is_intact(receipt) and self._staged.exists()
+
+    def open(self, mode: str = "r") -> IO[Any]:
+        """The published file, on either engine: as text, or with "rb" as bytes."""
+        if mode not in ("r", "rt", "rb"):
+            raise ValueError(f"A result can only be read, with mode 'r' or 'rb', not {mode!r}.")
+        if not self.exists():
+            raise MissingInputError(f"{self.path} is missing or out of date. Run its task.")
+        file = self.publication.open()
+        return file if mode == "rb" else io.TextIOWrapper(file, "utf-8", newline="")
 
     def __str__(self) -> str:
         return self.path

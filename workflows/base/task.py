@@ -2,9 +2,7 @@
 
 import hashlib
 import json
-import re
 from abc import abstractmethod
-from contextlib import suppress
 from dataclasses import fields
 from functools import cache
 from typing import Any, ClassVar
@@ -12,12 +10,15 @@ from typing import Any, ClassVar
 import luigi
 from luigi.task import flatten
 
+from improbable.cli.arguments import DEFAULT_OUTPUT_DIR
+from improbable.cli.exit_codes import exit_code
 from improbable.errors import UserError
 from improbable.readers.options import ReadOptions
 from improbable.runtime import console
+from improbable.runtime.flags import stage_of
 from improbable.storage.files import is_hdfs
 from improbable.storage.workspace import FORMAT_VERSION, Workspace
-from workflows.base.exit_codes import exit_code
+from workflows.base import naming
 from workflows.base.parameters import Choice, Count, Group, Location, Setting, Switch, parameter_for
 from workflows.base.run import current_run, is_running
 
@@ -31,7 +32,7 @@ _RUN, _TUNING, _HADOOP = (
 
 class CorpusTask(ReadingOptions, luigi.Task):
     corpus = Location("", "A file, a folder, a glob, or an hdfs:// URL of one", **_RUN)
-    output_dir = Location("output", "Where results go", shown=True, **_RUN)
+    output_dir = Location(DEFAULT_OUTPUT_DIR, "Where results go", shown=True, **_RUN)
     engine = Choice("", ["embedded", "hadoop"], "By default, whichever suits --output-dir", **_RUN)
     force = Switch("Rebuild everything that the task needs", **_RUN)
     quiet = Switch("Print nothing unless the run fails", **_RUN)
@@ -48,14 +49,18 @@ class CorpusTask(ReadingOptions, luigi.Task):
     # Raise it when a change to the code changes what the stage holds.
     VERSION: ClassVar[int] = 1
 
-    def __init_subclass__(cls, **options: Any) -> None:
-        super().__init_subclass__(**options)
-        # A user's subclass, say with other defaults, is still the same stage.
-        if cls.__module__.startswith("workflows."):
-            cls.name, cls.stage = cls.__name__, re.sub(r"(?<!^)(?=[A-Z])", "_", cls.__name__).lower()
-
+    # The stage's name in CamelCase and in snake_case, and for a user's own stage a digest of its code.
     name: ClassVar[str]
     stage: ClassVar[str]
+    code_digest: ClassVar[str] = ""
+
+    _visible_in_registry: Any = naming.UnlessNameIsTaken()
+
+    def __init_subclass__(cls, **options: Any) -> None:
+        super().__init_subclass__(**options)
+        if naming.is_new_stage(cls):
+            cls.name, cls.stage = cls.__name__, stage_of(cls.__name__)
+            cls.code_digest = "" if naming.is_built_in(cls) else naming.code_digest(cls)
 
     @classmethod
     @cache
@@ -65,16 +70,13 @@ class CorpusTask(ReadingOptions, luigi.Task):
     @property
     def task_id(self) -> str:
         """The run is part of it, so that the scheduler never answers for a task from its memory of an earlier run."""
-        if is_running():
-            # Deep in someone else's graph, a missing corpus is told when the task runs.
-            with suppress(UserError):
-                return f"{self.task_family}_{self.fingerprint}_{self._plain_id[-6:]}{current_run().id}"
-        return self._plain_id
+        return f"{self._plain_id}_{current_run().id}" if is_running() else self._plain_id
 
     @task_id.setter
     def task_id(self, value: str) -> None:
         # Luigi's own id leaves out the parameters that are hidden from the scheduler's page.
-        self._plain_id = f"{value}_{hashlib.sha256(repr(self.param_kwargs).encode()).hexdigest()[:12]}"
+        whole = repr((type(self).__module__, type(self).__qualname__, self.param_kwargs))
+        self._plain_id = f"{self.task_family}_{hashlib.sha256(whole.encode()).hexdigest()[:16]}"
 
     @property
     def workspace(self) -> Workspace:
@@ -107,7 +109,13 @@ class CorpusTask(ReadingOptions, luigi.Task):
         return {name: getattr(self, name) for name, kind in self.get_params() if getattr(kind, "affects_result", False)}
 
     def identity(self) -> list[Any]:
-        return [self.stage, FORMAT_VERSION, self.VERSION, self.settings(), [each.fingerprint for each in self.needs()]]
+        identity = [self.stage, FORMAT_VERSION, self.VERSION, self.settings()]
+        identity.append([each.fingerprint for each in self.needs()])
+        if self.code_digest:
+            plain = {name for name, kind in self.get_params() if kind.significant and not isinstance(kind, Setting)}
+            values = {name: kind.serialize(getattr(self, name)) for name, kind in self.get_params() if name in plain}
+            identity += [self.code_digest, values, [each.task_id for each in self._other_requirements()]]
+        return identity
 
     @property
     def fingerprint(self) -> str:
@@ -117,12 +125,19 @@ class CorpusTask(ReadingOptions, luigi.Task):
         return current_run().once(("fingerprint", self._plain_id), digest)
 
     def needs(self) -> list[Any]:
-        return current_run().once(("needs", self._plain_id), lambda: flatten(self.requires()))
+        """The tasks of ours that it requires."""
+        return [task for task in self._requirements() if isinstance(task, CorpusTask)]
+
+    def _other_requirements(self) -> list[luigi.Task]:
+        return [task for task in self._requirements() if not isinstance(task, CorpusTask)]
+
+    def _requirements(self) -> list[luigi.Task]:
+        return current_run().once(("requirements", self._plain_id), lambda: flatten(self.requires()))
 
     def deps(self) -> list[Any]:
         """Only those that no other leads to, so that the scheduler draws a plain graph."""
         implied = {each.task_id for need in self.needs() for each in need.lineage()[:-1]}
-        return [need for need in self.needs() if need.task_id not in implied]
+        return [need for need in self.needs() if need.task_id not in implied] + self._other_requirements()
 
     def lineage(self) -> list["CorpusTask"]:
         """Every task that this one rests on, and then itself, each once."""
@@ -138,7 +153,3 @@ class CorpusTask(ReadingOptions, luigi.Task):
         current_run().failure_status[0] = exit_code(exception)
         console.error(str(exception))
         return str(exception)
-
-
-def default_output_dir() -> str:
-    return str(dict(CorpusTask.get_params())["output_dir"].task_value(CorpusTask.task_family, "output_dir"))

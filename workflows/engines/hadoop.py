@@ -22,7 +22,7 @@ from workflows.base.task import CorpusTask
 from workflows.engines import finish
 from workflows.engines.job_plan import plan_job
 from workflows.engines.streaming_runner import StreamingRunner
-from workflows.engines.uploads import code_archive, environment_archive, upload_inputs
+from workflows.engines.uploads import code_archive, environment_archive, upload_inputs, user_code_archive
 
 # Hadoop reads commas, blanks and wildcards in a job's paths as syntax.
 _PLAIN_URL = re.compile(r"hdfs://[\w.:-]*/[\w./=@+-]*")
@@ -79,6 +79,8 @@ class HadoopEngine:
         with workspace.files.create(input_path := workspace.new_path("manifest")) as file:
             file.write("".join(f"{line}\n" for line in lines).encode())
         archives = {"code": code_archive(workspace)}
+        if user_code := user_code_archive(workspace, type(job).__module__):
+            archives["user_code"] = user_code
         if task.environment_archive:
             archives["libraries"] = environment_archive(workspace, task.environment_archive)
         job.options.runner = "hadoop"

@@ -14,6 +14,7 @@ import jobs
 from improbable.corpus.assignment import Assignment, Member
 from improbable.errors import MissingInputError
 from improbable.runtime.console import Progress
+from improbable.runtime.packages import source_files
 from improbable.storage.files import filesystem, is_hdfs
 from improbable.storage.hdfs import connect
 from improbable.storage.workspace import Workspace
@@ -40,11 +41,21 @@ def code_archive(workspace: Workspace) -> str:
     """The driver's own jobs and library, so that no node runs another version."""
     packages = [Path(package.__path__[0]) for package in (improbable, jobs)]
     paths = {path: package.parent for package in packages for path in sorted(package.rglob("*.py"))}
+    return _zipped(workspace, "code", {str(path.relative_to(root)): path for path, root in paths.items()})
+
+
+def user_code_archive(workspace: Workspace, module: str) -> str | None:
+    """The modules of a user's own job. Each job has its own archive, as several may be running."""
+    files = source_files(module)
+    return _zipped(workspace, f"code-{module}", files) if files else None
+
+
+def _zipped(workspace: Workspace, name: str, files: dict[str, Path]) -> str:
     content = io.BytesIO()
     with zipfile.ZipFile(content, "w") as archive:
-        for path, root in paths.items():
-            archive.writestr(zipfile.ZipInfo(str(path.relative_to(root))), path.read_bytes())
-    return _cached(workspace, "code", content.getvalue(), ".zip", lambda: io.BytesIO(content.getvalue()))
+        for member, path in files.items():
+            archive.writestr(zipfile.ZipInfo(member), path.read_bytes())
+    return _cached(workspace, name, content.getvalue(), ".zip", lambda: io.BytesIO(content.getvalue()))
 
 
 def environment_archive(workspace: Workspace, path: str) -> str:

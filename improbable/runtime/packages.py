@@ -1,9 +1,7 @@
 """Where code comes from: our own three packages, and the modules that a user's stage is made of."""
 
 import ast
-import site
 import sys
-import sysconfig
 from collections.abc import Iterator
 from contextlib import suppress
 from importlib.machinery import PathFinder
@@ -13,6 +11,7 @@ from pathlib import Path
 OUR_PACKAGES = ("improbable", "jobs", "workflows")
 # The folder that holds them.
 ROOT = Path(__file__).parents[2]
+_LIBRARY_FOLDERS = {"site-packages", "dist-packages"}
 
 
 def shadowing_modules() -> dict[str, str]:
@@ -26,18 +25,17 @@ def source_files(module: str) -> dict[str, Path]:
 
     Installed libraries are left out, unless the module is part of one.
     """
-    libraries = [*site.getsitepackages(), site.getusersitepackages(), sysconfig.get_path("stdlib")]
     files: dict[str, Path] = {}
     waiting, seen = [module], set()
     while waiting:
         name = waiting.pop()
         top = name.partition(".")[0]
-        if name in seen or not name or top in OUR_PACKAGES:
+        if name in seen or not name or top in OUR_PACKAGES or top in sys.stdlib_module_names:
             continue
         seen.add(name)
         waiting.append(parent := name.rpartition(".")[0])
         path = _source_of(name)
-        if path and (top == module.partition(".")[0] or not any(map(path.is_relative_to, libraries))):
+        if path and (top == module.partition(".")[0] or _LIBRARY_FOLDERS.isdisjoint(path.parts)):
             is_package = path.name == "__init__.py"
             files[name.replace(".", "/") + ("/__init__.py" if is_package else ".py")] = path
             waiting += _imported_names(path, name if is_package else parent)

@@ -29,7 +29,7 @@ def check_task(task: CorpusTask) -> None:
     run = current_run()
     run.once("imports", _check_imports)
     for each in task.lineage():
-        _check_name(each)
+        check_name(each)
     run.once(("paths", task.corpus, task.output_dir, task.engine), lambda: _check_paths(task))
 
 
@@ -41,7 +41,7 @@ def _check_imports() -> None:
         )
 
 
-def _check_name(task: CorpusTask) -> None:
+def check_name(task: CorpusTask) -> None:
     """A stage is stored, published and printed by its name, so two with one name would replace each other."""
     if task.code_digest:
         own = naming.defining_class(type(task))

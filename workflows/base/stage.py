@@ -22,7 +22,7 @@ from improbable.runtime.console import Progress
 from improbable.runtime.parallel import die_with_parent
 from improbable.storage.workspace import FORMAT_VERSION, Outcome, Receipt
 from workflows.base import naming
-from workflows.base.checks import check_task
+from workflows.base.checks import check_name, check_task
 from workflows.base.run import current_run
 from workflows.base.targets import StageTarget
 from workflows.base.task import CorpusTask
@@ -68,6 +68,7 @@ class Stage(CorpusTask):
         known = current_run().completed
         # Whatever stops the check stops `run` too, which tells it.
         with suppress(UserError):
+            check_name(self)
             if self.task_id not in known and self.output().exists() and all(task.complete() for task in self.needs()):
                 known[self.task_id] = self
         return self.task_id in known

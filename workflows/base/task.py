@@ -78,6 +78,11 @@ class CorpusTask(ReadingOptions, luigi.Task):
         whole = repr((type(self).__module__, type(self).__qualname__, self.param_kwargs))
         self._plain_id = f"{self.task_family}_{hashlib.sha256(whole.encode()).hexdigest()[:16]}"
 
+    def __repr__(self) -> str:
+        """Luigi's log would spell out every option."""
+        changed = (name for name, kind in self.get_params() if getattr(self, name) != getattr(kind, "default", None))
+        return f"{self.task_family}({', '.join(f'{name}={getattr(self, name)}' for name in changed)})"
+
     @property
     def workspace(self) -> Workspace:
         return current_run().workspace(self.output_dir)

@@ -8,8 +8,6 @@ from harness import hdfs_folder
 from examples import execute, save_modules
 from improbable.runtime.packages import source_files
 
-RUN = "PYTHONPATH=. luigi --corpus texts --output-dir results --quiet --module"
-
 
 @pytest.fixture
 def commands(tmp_path):
@@ -64,7 +62,8 @@ def test_two_stages_share_no_rows(tmp_path, commands):
         printed = execute("sh", f"improbable cat {stage} --output-dir results", tmp_path)
         assert counts(printed) == expected(tmp_path, letters)
     assert "would both be the stage long_words" in execute("sh", f"{both} LongWords", tmp_path, status=2).stderr
-    assert "would both be the stage tf_idf" in execute("sh", f"{RUN} more TfIdf", tmp_path, status=2).stderr
+    ours = "PYTHONPATH=. luigi --module more TfIdf --corpus texts"
+    assert "would both be the stage tf_idf" in execute("sh", ours, tmp_path, status=2).stderr
 
 
 def test_run_returns_its_rows(tmp_path, commands):

@@ -52,9 +52,11 @@ def code_digest(task: type) -> str:
     return digest.hexdigest()
 
 
-class UnlessNameIsTaken:
-    """Hides our task from Luigi's registry where a user has a task of its name, which Luigi would call ambiguous."""
+class Visibility:
+    """Hides from Luigi's registry our base classes, and any task of ours whose name a user's task has too."""
 
     def __get__(self, instance: object, task: Any) -> bool:
+        if inspect.isabstract(task):
+            return False
         namesakes = (each for each in Register._reg if each.__name__ == task.__name__ and each is not task)
         return not is_built_in(task) or all(each.task_family != task.task_family for each in namesakes)

@@ -54,7 +54,7 @@ class CorpusTask(ReadingOptions, luigi.Task):
     stage: ClassVar[str]
     code_digest: ClassVar[str] = ""
 
-    _visible_in_registry: Any = naming.UnlessNameIsTaken()
+    _visible_in_registry: Any = naming.Visibility()
 
     def __init_subclass__(cls, **options: Any) -> None:
         super().__init_subclass__(**options)

@@ -109,15 +109,15 @@ def test_a_mistake_gets_one_line_and_its_own_status(project, options, status, to
 
 
 def test_ids_stay_text_in_every_format(project):
-    names = ["=SUM(A1)", "+1", "-1", "@x", '\t=a"b', "plain,\n\\ \x1b[31m\u2028"]
+    names = ["=SUM(A1)", "+1+1", "-1*2", "@x()", '\t=a"b', "plain,\n\\ \x1b[31m\u2028"]
     write_avro(project.corpus / "a.avro", dict.fromkeys(names, "one two three"))
     assert "\x1b" not in project.run("LeastFrequentTrigrams").stdout
     assert [row["doc"] for row in project.rows("least_frequent_trigrams")] == names
-    as_csv = project.improbable("cat", "least_frequent_trigrams", "--format", "csv").stdout
-    rows = list(csv.DictReader(io.StringIO(as_csv)))
-    assert [row["doc"] for row in rows] == [*(f"'{name}" for name in names[:-1]), names[-1]]
-    assert float(rows[0]["log_p"]) < 0
-    assert project.improbable("cat", "least_frequent_trigrams").stdout.count("\n") == len(names) + 1
+    for format_name, separator in (("csv", ","), ("tsv", "\t")):
+        text = project.improbable("cat", "least_frequent_trigrams", "--format", format_name).stdout
+        rows = list(csv.DictReader(io.StringIO(text), delimiter=separator))
+        assert [row["doc"] for row in rows] == [*(f"'{name}" for name in names[:-1]), names[-1]]
+        assert float(rows[0]["log_p"]) < 0
 
 
 def test_a_glob_among_loops_and_results_in_a_folder_with_brackets(project):

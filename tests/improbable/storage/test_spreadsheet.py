@@ -80,6 +80,12 @@ def test_a_spoilt_file_is_refused_in_words(rows):
         read_back(b"doc\tn\tphrase\n" + rows)
 
 
+@pytest.mark.parametrize("header", [b'a""\xff\xff\n', b"\x83\xce|1=x|/a\t\n", b""])
+def test_so_is_a_spoilt_header(header):
+    with pytest.raises(UserError, match="changed since it was published"):
+        spreadsheet.read_header(io.BytesIO(header))
+
+
 def test_a_published_result_joins_and_stays_exact_without_the_working_folder(project):
     ids = [*ORDINARY, *FORMULAS, "'=1+1"]
     records = (json.dumps({"id": doc, "text": f"song number n{n}"}) for n, doc in enumerate(ids))

@@ -80,3 +80,6 @@ def pytest_collection_modifyitems(items):
             item.add_marker(pytest.mark.xdist_group("hadoop"))
             if "hadoop_run" not in item.fixturenames:
                 item.add_marker("trial")
+        elif any(fixtures[-1].scope == "module" for fixtures in item._fixtureinfo.name2fixturedefs.values()):
+            # Or else each worker would make the run that these tests share.
+            item.add_marker(pytest.mark.xdist_group(item.path.stem))

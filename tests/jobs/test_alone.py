@@ -3,10 +3,12 @@
 import subprocess
 import sys
 
+import pytest
 import reference
 from harness import WALKTHROUGH, WALKTHROUGH_TEXTS, write_files
 
 
+@pytest.mark.trial
 def test_both_graphs(tmp_path):
     write_files(tmp_path, WALKTHROUGH | {"files": "".join(f"{tmp_path / name}\n" for name in WALKTHROUGH)})
 

@@ -1,5 +1,6 @@
 """Running the real commands, as a user would."""
 
+import io
 import json
 import os
 import secrets
@@ -8,12 +9,15 @@ import socket
 import subprocess
 import sys
 import time
-from contextlib import suppress
+from argparse import Namespace
+from contextlib import redirect_stdout, suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 
 import fastavro
 import pytest
+
+from improbable.cli.commands import cat
 
 ROOT = Path(__file__).parents[2]
 SHARED = ROOT.parent / "shared"
@@ -136,7 +140,14 @@ class Project:
         return self._finish([BIN / "improbable", *map(str, arguments), "--output-dir", self.output], status)
 
     def rows(self, stage):
-        lines = self.improbable("cat", stage, "--format", "jsonl").stdout.split("\n")[:-1]
+        """What `improbable cat` prints. For a local folder it is called in this process, which saves half a second."""
+        if "://" in str(self.output):
+            printed = self.improbable("cat", stage, "--format", "jsonl").stdout.encode()
+        else:
+            with redirect_stdout(io.TextIOWrapper(io.BytesIO())) as stdout:
+                cat.run(Namespace(stage=stage, format="jsonl", output_dir=str(self.folder / self.output)))
+            printed = stdout.buffer.getvalue()
+        lines = printed.decode().split("\n")[:-1]
         return json.loads(f"[{','.join(lines)}]")
 
     def table(self, stage):

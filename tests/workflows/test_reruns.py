@@ -87,6 +87,7 @@ def test_cat_shows_the_latest_run_that_needed_a_stage(project):
     assert project.table("trigrams") == pruned
 
 
+@pytest.mark.trial
 def test_nightly_runs_leave_the_folder_small(project):
     sizes = []
     for night in range(22):

@@ -83,6 +83,7 @@ def news_with_awkward_ids(project):
         return texts | {each["id"]: f"{each['title'] or ''}\n{each['text'] or ''}" for each in fastavro.reader(file)}
 
 
+@pytest.mark.trial
 def test_news_with_awkward_ids_equals_the_reference(project):
     texts = news_with_awkward_ids(project)
     project.run("Everything", "--shard-size", 6_000_000, "--workers", 2)

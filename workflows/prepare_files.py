@@ -42,7 +42,7 @@ class PrepareFiles(Stage):
         return asdict(self.read_options()) | {"span": self.span, "version": self.VERSION}
 
     def listing(self) -> Corpus:
-        return current_run().corpus(self.corpus, self.output_dir)
+        return current_run().corpus(self.corpus, self.output_dir, self.read_options().path_filter)
 
     def identity(self) -> list[Any]:
         return [*super().identity(), self.listing().digest, Workspace(self.output_dir).revision()]

@@ -14,6 +14,7 @@ from improbable.corpus.assignment import Member
 from improbable.corpus.former_results import published_among
 from improbable.errors import MissingInputError, OptionError
 from improbable.readers.hidden import is_hidden
+from improbable.readers.path_filter import PathFilter
 from improbable.storage.entry import Entry
 from improbable.storage.files import filesystem, is_hdfs
 from improbable.storage.permissions import Audience, audience_of
@@ -22,6 +23,7 @@ _WILDCARD = re.compile(r"[*?\[{]")
 _CLOCK_TICK_NS, _COARSE_CLOCK_TICK_NS = 20_000_000, 2_000_000_000
 # How many of the files that changed last are sampled, so that an append to one can be told from a rewrite.
 _LIKELY_TO_GROW = 16
+_NO_FILTER = PathFilter()
 
 
 @dataclass(frozen=True)
@@ -51,20 +53,25 @@ class Corpus:
             )
 
 
-def list_corpus(location: str, output_dir: str) -> Corpus:
+def list_corpus(location: str, output_dir: str, path_filter: PathFilter = _NO_FILTER) -> Corpus:
     if not location:
         raise MissingInputError(
             "No corpus was named. Pass --corpus PATH, or set corpus under [improbable] in luigi.cfg."
         )
-    walk = _Walk(location, output_dir)
+    walk = _Walk(location, output_dir, path_filter)
     entries, prefix = {entry.path: entry for entry in walk}, len(walk.folder.rstrip("/")) + 1
     dangling = [path for path, entry in entries.items() if entry.identity is None]
+    if path_filter != _NO_FILTER:
+        entries = {path: entry for path, entry in entries.items() if path_filter.wants(_name(path[prefix:]))}
+        dangling = [path for path in dangling if not path_filter.excludes(_name(path[prefix:]))]
     in_tables = tables.tables_holding(entries)
     for path in [*dangling, *in_tables, *published_among(entries)]:
         entries.pop(path, None)
     causes = walk.closed_folders | {folder: tables.refusal(kind) for folder, kind in in_tables.values()}
     refused = {_name(f"{folder[prefix:] or folder}/"): cause for folder, cause in sorted(causes.items())}
     if not entries and not refused:
+        if path_filter != _NO_FILTER:
+            raise MissingInputError(f"--include and --exclude leave no file of {location}. Check their globs.")
         raise MissingInputError(f"The corpus {location} holds no files. Check the path, and that its disk is mounted.")
     listed = list(map(entries.__getitem__, sorted(entries)))
     files = [Member(_name(each.path[prefix:]), each.path, each.size, each.stamp) for each in listed]
@@ -78,8 +85,8 @@ def list_corpus(location: str, output_dir: str) -> Corpus:
 
 
 class _Walk:
-    def __init__(self, location: str, output_dir: str) -> None:
-        self._files = filesystem(location)
+    def __init__(self, location: str, output_dir: str, path_filter: PathFilter) -> None:
+        self._files, self._filter = filesystem(location), path_filter
         self.closed_folders: dict[str, str] = {}
         output = self._files.stat(output_dir) if is_hdfs(output_dir) == is_hdfs(location) else None
         self._output = output and output.identity
@@ -107,7 +114,8 @@ class _Walk:
             if not waiting:
                 return
             folder, found = waiting.popleft(), []
-            if folder.identity not in seen:
+            name = _name(folder.path[len(self.folder.rstrip("/")) + 1 :])
+            if folder.identity not in seen and not (name and self._filter.excludes(name)):
                 seen.add(folder.identity)
                 found = self._children(folder.path)
 

@@ -34,6 +34,8 @@ class Tables:
         table = tables.table_marked_by(_rooted(name))
         if table and self._markers.setdefault(table[0], name) == name:
             folder, kind = table
+            if not self._archive.options.path_filter.wants(*_paths(self._archive, f"{folder}/rows.parquet"[1:])):
+                return
             is_late = any(path.startswith(f"{folder}/") for path in self._read)
             error = UnskippableError if is_late else UnreadableError
             yield error(f"{self._archive.place}{folder}/", 0, tables.refusal(kind))
@@ -47,13 +49,20 @@ class Tables:
         return True
 
 
+def _paths(archive: File, path: str) -> tuple[str, str]:
+    """A member's path through the archive, and as if it were unpacked."""
+    return f"{archive.place}/{path}", posixpath.join(archive.name.rpartition("/")[0], path)
+
+
 def _rooted(name: str) -> str:
     return "/" + name.removeprefix("./").lstrip("/")
 
 
 def read_member(archive: File, path: str, number: int, unpack: Callable[[], IO[bytes]]) -> Iterator[Item]:
     """`number` is the member's place in the archive's listing, from 1."""
-    place, name = f"{archive.place}/{path}", posixpath.join(archive.name.rpartition("/")[0], path)
+    place, name = _paths(archive, path)
+    if not archive.options.path_filter.wants(place, name):
+        return
     file = File(archive.source, place, name, name, archive.options, archive.budget, None, number, archive.depth + 1)
     try:
         with unpack() as unpacked:

@@ -1,9 +1,11 @@
 """The settings that decide how files become documents."""
 
+import re
 from dataclasses import dataclass, field
 from typing import Any, TypeVar
 
 from improbable.errors import UserError
+from improbable.readers.path_filter import PathFilter
 
 Value = TypeVar("Value", str, int, bool)
 
@@ -19,6 +21,8 @@ class ReadOptions:
     title_field: str = option("title", "The field that holds its title", metavar="FIELD")
     text_field: str = option("text", "The field that holds its text, or several with commas", metavar="FIELD")
     author_field: str = option("author", "The field that holds its author", metavar="FIELD")
+    include: str = option("", "Read only the files that match one of these globs, with commas", metavar="GLOBS")
+    exclude: str = option("", "Leave out the files and folders that match one of these", metavar="GLOBS")
     encoding: str = option("", "The files' encoding (default: detected)", metavar="NAME")
     doc_per_line: bool = option(False, "Take each line of a text file as a document")
     strip_gutenberg: bool = option(False, "Drop Project Gutenberg's header and licence")
@@ -30,6 +34,9 @@ class ReadOptions:
     def __post_init__(self) -> None:
         if not self.text_field.strip():
             raise UserError("--text-field is empty; name the field that holds each document's text")
+        for flag, globs in self.path_filter._asdict().items():
+            if re.search(r"\{.*,.*\}", globs):
+                raise UserError(f"--{flag} {globs!r} has braces; list the globs in full, as in '*.txt,*.md'")
         if self.max_document_mb < 1:
             raise UserError(f"--max-document-mb is {self.max_document_mb}; give 1 or more")
         try:
@@ -39,6 +46,10 @@ class ReadOptions:
                 f"--encoding {self.encoding!r} is not a known text encoding; "
                 "give one such as utf-8, utf-16 or windows-1252, or leave it out to have it detected"
             ) from None
+
+    @property
+    def path_filter(self) -> PathFilter:
+        return PathFilter(self.include, self.exclude)
 
     @property
     def max_document_bytes(self) -> int:

@@ -7,6 +7,7 @@ from typing import Any, TypeVar
 
 from improbable.corpus.former_results import own_paths
 from improbable.corpus.listing import Corpus, list_corpus
+from improbable.readers.path_filter import PathFilter
 from improbable.storage.files import is_hdfs
 from improbable.storage.lock import locked
 from improbable.storage.permissions import Audience, restrict
@@ -46,13 +47,13 @@ class Run:
             self._known[key] = work_out()
         return self._known[key]
 
-    def corpus(self, location: str, output_dir: str) -> Corpus:
+    def corpus(self, location: str, output_dir: str, path_filter: PathFilter) -> Corpus:
         def look() -> Corpus:
-            corpus = list_corpus(location, output_dir)
+            corpus = list_corpus(location, output_dir, path_filter)
             self.limit_audience(output_dir, corpus.audience)
             return corpus
 
-        return self.once(("corpus", location, output_dir), look)
+        return self.once(("corpus", location, output_dir, path_filter), look)
 
     def limit_audience(self, output_dir: str, audience: Audience) -> None:
         """Call it for whatever is read, before any of that is written."""

@@ -2,6 +2,7 @@
 
 import os
 import shlex
+from typing import Any
 
 from improbable.corpus.shards import read_log_of
 from improbable.runtime.console import plural, printable
@@ -29,8 +30,8 @@ def summarise(task: CorpusTask) -> str:
     return "\n".join(map(printable, lines))
 
 
-def _what_was_read(prepare: Stage) -> list[str]:
-    corpus = current_run().corpus(prepare.corpus, prepare.output_dir)
+def _what_was_read(prepare: Any) -> list[str]:
+    corpus = prepare.listing()
     size = f"{corpus.size / 1e6:,.1f} MB" if corpus.size >= 1e6 else f"{corpus.size / 1e3:,.1f} kB"
     files = f"{plural(len(corpus.files), 'file')} ({size}) in {_shortened(prepare.corpus)}"
     receipt = prepare.workspace.receipt(prepare.stage, prepare.fingerprint)

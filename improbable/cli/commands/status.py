@@ -1,7 +1,7 @@
 """Say what is published, from what, and what a run with the same settings would now redo."""
 
 from argparse import Namespace
-from typing import Any
+from typing import Any, cast
 
 from luigi.task_register import Register
 
@@ -14,7 +14,8 @@ from improbable.storage.files import absolute
 from improbable.storage.publishing import REPORT_STAGE, published
 from improbable.storage.workspace import Workspace
 from workflows.base.result import Result
-from workflows.base.run import current_run, new_run
+from workflows.base.run import new_run
+from workflows.prepare_files import PrepareFiles
 
 
 def run(arguments: Namespace) -> None:
@@ -66,7 +67,7 @@ def _reason(task: Result, receipt: dict[str, Any]) -> str:
     if prepared.fingerprint == task.lineage()[0].fingerprint:
         return "the stop words, or Improbable's own method, have changed"
     changes = describe_changes(
-        load_shards(task.workspace, prepared), current_run().corpus(task.corpus, task.output_dir).files
+        load_shards(task.workspace, prepared), cast(PrepareFiles, task.lineage()[0]).listing().files
     )
     told = ", ".join(f"{plural(len(names), 'file')} {how} ({_some(names)})" for how, names in changes.items() if names)
     return told or "the corpus has moved, or Improbable reads it differently now"

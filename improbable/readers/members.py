@@ -3,9 +3,11 @@
 import posixpath
 from collections.abc import Callable, Iterable, Iterator
 from typing import IO
+from zipfile import ZipExtFile
 
 from improbable.corpus import tables
 from improbable.errors import UnreadableError, UnskippableError
+from improbable.readers.checksums import check_to_end, would_keep_unchecked
 from improbable.readers.file import File, Item, explain, read_file
 from improbable.readers.hidden import is_hidden
 
@@ -66,7 +68,10 @@ def read_member(archive: File, path: str, number: int, unpack: Callable[[], IO[b
     file = File(archive.source, place, name, name, archive.options, archive.budget, None, number, archive.depth + 1)
     try:
         with unpack() as unpacked:
-            yield from read_file(file.budget.meter(unpacked), file)
+            metered = file.budget.meter(unpacked)
+            if isinstance(unpacked, ZipExtFile) and would_keep_unchecked(metered, file):
+                check_to_end(unpack, file)
+            yield from read_file(metered, file)
     except Exception as problem:
         yield file.error(0, explain(problem))
     if archive.budget.spent:

@@ -8,6 +8,7 @@ from typing import IO, BinaryIO, Literal, Self
 from improbable.errors import UnreadableError
 from improbable.readers.file import File, Item, explain
 from improbable.readers.members import Tables, member_path, read_member
+from improbable.readers.notices import PASSED_OVER, Notice
 
 _READ_BYTES = 1 << 16
 
@@ -35,6 +36,8 @@ def read(stream: BinaryIO, file: File) -> Iterator[Item]:
                 if member.isfile() and (path := member_path(member.name)) and tables.lets_pass(path):
                     yield from read_member(file, path, number, partial(_unpack, archive, member))
                     last = path
+                elif member.islnk() and member_path(member.name):
+                    yield Notice(PASSED_OVER, "hard link")
         while stream.read(_READ_BYTES):  # The compression's checksum comes after the archive's end.
             pass
     except UnreadableError:

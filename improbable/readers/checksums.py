@@ -1,0 +1,28 @@
+"""A packed stream's checksum comes at its end, after the records that damage may have garbled."""
+
+from collections.abc import Callable
+from copy import copy
+from typing import IO, BinaryIO
+
+from improbable.readers.file import STEP_BYTES, File
+from improbable.readers.limits import Metered, Refusal
+
+
+def would_keep_unchecked(unpacked: BinaryIO, file: File) -> bool:
+    """A short stream has been read to its end already, and unless problems are skipped the run fails in time."""
+    return file.options.skip_unreadable and isinstance(unpacked, Metered)
+
+
+def check_to_end(unpack: Callable[[], IO[bytes]], file: File) -> None:
+    """Raises if the stream is damaged. What comes before a mere cut is sound, and the reader reports the cut."""
+    budget = copy(file.budget)
+    try:
+        with unpack() as unpacked:
+            while block := unpacked.read(STEP_BYTES):
+                budget.spend(len(block))
+    except (EOFError, Refusal):
+        pass
+    except OSError as problem:
+        # gzip says this of whatever follows a stream whose checksum was right.
+        if not str(problem).startswith("Not a gzipped file"):
+            raise

@@ -7,7 +7,6 @@ from collections import deque
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import cache, cached_property
-from heapq import nlargest
 
 from improbable.corpus import tables
 from improbable.corpus.assignment import Member
@@ -76,7 +75,7 @@ def list_corpus(location: str, output_dir: str, path_filter: PathFilter = _NO_FI
     listed = list(map(entries.__getitem__, sorted(entries)))
     files = [Member(_name(each.path[prefix:]), each.path, each.size, each.stamp) for each in listed]
     changes = [entry.changed_ns for entry in listed]
-    for number in nlargest(_LIKELY_TO_GROW, range(len(files)), changes.__getitem__):
+    for number in sorted(range(len(files)), key=changes.__getitem__)[-_LIKELY_TO_GROW:]:
         files[number] = files[number].sampled()
     let_clock_pass(max(changes, default=0))
     return Corpus(

@@ -73,14 +73,17 @@ def list_corpus(location: str, output_dir: str, path_filter: PathFilter = _NO_FI
             raise MissingInputError(f"--include and --exclude leave no file of {location}. Check their globs.")
         raise MissingInputError(f"The corpus {location} holds no files. Check the path, and that its disk is mounted.")
     listed = list(map(entries.__getitem__, sorted(entries)))
+    links = [_name(path[prefix:]) for path in dangling]
+    return Corpus(location, _members(listed, prefix), links, refused, audience_of(listed, output_dir))
+
+
+def _members(listed: list[Entry], prefix: int) -> list[Member]:
     files = [Member(_name(each.path[prefix:]), each.path, each.size, each.stamp) for each in listed]
     changes = [entry.changed_ns for entry in listed]
     for number in sorted(range(len(files)), key=changes.__getitem__)[-_LIKELY_TO_GROW:]:
         files[number] = files[number].sampled()
     let_clock_pass(max(changes, default=0))
-    return Corpus(
-        location, files, [_name(path[prefix:]) for path in dangling], refused, audience_of(listed, output_dir)
-    )
+    return files
 
 
 class _Walk:

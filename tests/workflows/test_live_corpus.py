@@ -106,7 +106,7 @@ def test_a_folder_that_comes_back_as_it_was_is_read_by_the_next_run(project):
     run = paused_while_reading(project.write({"a.txt": "a", "sub/b.txt": "b"}), "DocumentCount")
     away = (project.corpus / "sub").rename(project.folder / "away")
     os.killpg(run.pid, signal.SIGCONT)
-    assert run.communicate()[0].startswith("1 document from")
+    assert run.communicate()[0].startswith("1 document from 1 file")
     away.rename(project.corpus / "sub")
     project.run("DocumentCount")
     assert project.rows("document_count") == [{"documents": 2}]

@@ -2,7 +2,6 @@
 
 import os
 import shlex
-from typing import Any
 
 from improbable.corpus.shards import read_log_of
 from improbable.runtime.console import plural, printable
@@ -30,16 +29,14 @@ def summarise(task: CorpusTask) -> str:
     return "\n".join(map(printable, lines))
 
 
-def _what_was_read(prepare: Any) -> list[str]:
-    corpus = prepare.listing()
-    size = f"{corpus.size / 1e6:,.1f} MB" if corpus.size >= 1e6 else f"{corpus.size / 1e3:,.1f} kB"
-    files = f"{plural(len(corpus.files), 'file')} ({size}) in {_shortened(prepare.corpus)}"
-    receipt = prepare.workspace.receipt(prepare.stage, prepare.fingerprint)
-    if not receipt:
-        return [f"Nothing has changed in the {files}."]
+def _what_was_read(prepare: Stage) -> list[str]:
+    receipt = prepare.receipt()
+    count, size = receipt.counts["files"], receipt.counts["bytes"]
+    amount = f"{size / 1e6:,.1f} MB" if size >= 1e6 else f"{size / 1e3:,.1f} kB"
+    files = f"{plural(count, 'file')} ({amount}) in {_shortened(prepare.corpus)}"
     lines = [f"{plural(receipt.counts['documents'], 'document')} from {files}."]
     read = receipt.counts["files_read"] if receipt.run == current_run().id else 0
-    if read < len(corpus.files):
+    if read < count:
         lines[0] += (
             f" {read:,} of the files had to be read; the others are unchanged." if read else " No file had to be read."
         )

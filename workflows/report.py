@@ -21,7 +21,7 @@ from workflows.tf_idf import TfIdf, TfIdfOptions
 from workflows.trigrams import LeastFrequentTrigrams, TermFrequencies
 
 
-class ForEachTask(Setting):
+class TaskSpecificOptions(Setting):
     """What --TfIdf-idf or [KeyPhrases] says, as JSON. Being an option of the report, it reaches the receipt."""
 
     def _value_iterator(self, task_name: str, param_name: str) -> Iterator[tuple[Any, Any]]:
@@ -32,7 +32,7 @@ class ForEachTask(Setting):
 class ReportOptions(TfIdfOptions, KeyPhrasesOptions):
     top = Count(10, "How many trigrams and key phrases each document keeps (default: 10)", shown=True)
     report_documents = Count(100_000, "How many documents get a page in the report; 0 is all (default: 100000)")
-    for_each_task = ForEachTask("{}", SUPPRESS)
+    for_each_task = TaskSpecificOptions("{}", SUPPRESS)
 
 
 class Report(ReportOptions, Result):

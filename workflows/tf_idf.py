@@ -11,7 +11,7 @@ from improbable.errors import MissingInputError, OptionError
 from improbable.runtime.console import plural
 from improbable.scoring.weights import IDF, NORM, TF
 from improbable.storage.files import read_bytes
-from workflows.base.parameters import Choice, Count, CountOrShare, Location, OwnCount
+from workflows.base.parameters import Choice, Count, CountOrShare, Location, UnsharedCount
 from workflows.base.result import Result
 from workflows.base.run import current_run
 from workflows.base.stage import Stage
@@ -44,7 +44,7 @@ class TfIdfOptions(CorpusTask):
 class TfIdf(TfIdfOptions, Result):
     """The weight of each term in each document."""
 
-    top = OwnCount(0, "Keep this many terms of each document; 0 keeps all (default)")
+    top = UnsharedCount(0, "Keep this many terms of each document; 0 keeps all (default)")
 
     def requires(self) -> list[Stage]:
         return [self.clone(PrepareFiles), self.clone(DocumentCount)]

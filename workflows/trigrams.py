@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from improbable.storage.workspace import Outcome
-from workflows.base.parameters import Count, OwnCount
+from workflows.base.parameters import Count, UnsharedCount
 from workflows.base.result import Result
 from workflows.base.stage import Stage
 from workflows.engines import Engine
@@ -57,7 +57,7 @@ class TotalNumTerms(Stage):
 
 
 class PrunedStage(Stage):
-    top = OwnCount(0, "Keep only what may reach this rank in its document; 0 keeps all", shown=True)
+    top = UnsharedCount(0, "Keep only what may reach this rank in its document; 0 keeps all", shown=True)
 
 
 class Trigrams(PrunedStage):

@@ -1,4 +1,4 @@
-"""Luigi's command line, where it names one of our tasks: a short --help, and mistakes told in a line."""
+"""Luigi's command line, where it names one of our tasks: a short --help, and one-line errors."""
 
 import sys
 from argparse import ArgumentParser, Namespace

@@ -60,8 +60,8 @@ class Setting(luigi.Parameter[Any]):
         self.group = self.group or vars(owner).get("HELP_GROUP", "")
 
     def help(self) -> str:
-        is_told = not self.default or "default" in str(self.description)
-        return str(self.description) + ("" if is_told else f" (default: {self.default})")
+        is_stated = not self.default or "default" in str(self.description)
+        return str(self.description) + ("" if is_stated else f" (default: {self.default})")
 
     def _value_iterator(self, task_name: str, param_name: str) -> Iterator[tuple[Any, Any]]:
         *luigis_sources, default = super()._value_iterator(task_name, param_name)
@@ -122,7 +122,7 @@ class Count(Setting):
         return int(text)
 
 
-class OwnCount(Count):
+class UnsharedCount(Count):
     """`top` under [improbable] is about phrases, and must not also cut tf-idf or the whole tables of trigrams."""
 
     is_shared = False

@@ -42,7 +42,7 @@ _RETCODES = {
 
 def install() -> None:
     luigi.interface._schedule_and_run = partial(_schedule_and_run, luigi.interface._schedule_and_run)
-    logging.getLogger("luigi-interface").addFilter(_is_not_told_already)
+    logging.getLogger("luigi-interface").addFilter(_is_not_a_user_error)
 
 
 def _schedule_and_run(
@@ -54,7 +54,7 @@ def _schedule_and_run(
     overrides, is_command = dict(override_defaults or {}), override_defaults is None
     with ExitStack() as stack:
         if is_command:
-            stack.enter_context(_as_our_command() if roots else _telling_errors(UserError))
+            stack.enter_context(_as_our_command() if roots else _exiting_on(UserError))
         run = stack.enter_context(new_run(may_write=True))
         run.failure_status = multiprocessing.RawArray("B", 1)
         if is_command and roots:
@@ -86,7 +86,7 @@ def _prepare(run: Run, roots: list[CorpusTask], overrides: dict[str, Any]) -> No
     run.sweep(roots)
 
 
-def _is_not_told_already(record: logging.LogRecord) -> bool:
+def _is_not_a_user_error(record: logging.LogRecord) -> bool:
     return not (record.exc_info and isinstance(record.exc_info[1], UserError))
 
 
@@ -104,7 +104,7 @@ def _as_our_command() -> Iterator[None]:
             if signal.getsignal(each) != signal.SIG_IGN:
                 signal.signal(each, _interrupt)
     try:
-        with _telling_errors(UserError, OSError):
+        with _exiting_on(UserError, OSError):
             yield
     except KeyboardInterrupt:
         console.error("Interrupted. Earlier results stand.")
@@ -112,7 +112,7 @@ def _as_our_command() -> Iterator[None]:
 
 
 @contextmanager
-def _telling_errors(*kinds: type[Exception]) -> Iterator[None]:
+def _exiting_on(*kinds: type[Exception]) -> Iterator[None]:
     try:
         yield
     except kinds as error:

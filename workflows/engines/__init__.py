@@ -1,4 +1,4 @@
-"""The one seam behind which the two engines stand."""
+"""The interface that both engines implement."""
 
 from __future__ import annotations
 

@@ -1,6 +1,6 @@
 """Each reader's throughput, as a ratio to that of its library alone on the same bytes in the same run.
 
-Run it as `python -m benchmarks.readers FOLDER_OF_TEXT_FILES`.
+Run it as `python -m benchmarks.readers FOLDER_OF_TEXT_FILES [--only FORMAT ...]`.
 """
 
 import argparse
@@ -28,12 +28,15 @@ from backports import zstd
 from selectolax.lexbor import LexborHTMLParser
 from zlib_ng import gzip_ng
 
+from benchmarks.document_cases import DOCUMENT_FORMATS
 from benchmarks.saving import as_avro, as_csv, as_jsonl, as_parquet, as_tar, as_zip
 from benchmarks.timing import print_table
 from improbable.readers.documents import Source, read_documents
 from improbable.readers.options import ReadOptions
 
 _SAMPLE_BYTES = 24 << 20
+# Documents cost far more a byte, so less of the sample is saved as each kind.
+_DOCUMENT_SAMPLE_CHARACTERS, _DOCUMENT_CHARACTERS = 4_000_000, 50_000
 _RECORD_CHARACTERS = 2000
 _BATCH_BYTES = 8 << 20
 _ROUNDS = 5
@@ -114,6 +117,13 @@ def _cases(books: dict[str, str]) -> Iterator[_Case]:
     yield _Case("Parquet", "pyarrow", {"all.parquet": as_parquet(records)}, _parquet_alone)
 
 
+def _document_cases(chapters: list[str], only: list[str]) -> Iterator[_Case]:
+    for name, (library, ending, save, alone, is_one_file) in DOCUMENT_FORMATS.items():
+        if not only or name in only:
+            texts = ["".join(chapters)] if is_one_file else chapters
+            yield _Case(name, library, {f"{at}{ending}": save(text) for at, text in enumerate(texts)}, alone)
+
+
 def _text_alone(path: Path) -> object:
     return path.read_bytes().decode()
 
@@ -165,9 +175,18 @@ def _parquet_alone(path: Path) -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(description="Compare each reader with its library alone.")
     parser.add_argument("corpus", type=Path, help="a folder of text files")
-    books = _sample(parser.parse_args().corpus)
-    megabytes = sum(len(text.encode()) for text in books.values()) / 1e6
-    print_table(["Format", "Library", "MB/s", "Share"], (_row(case, megabytes) for case in _cases(books)))
+    parser.add_argument("--only", nargs="+", default=[], choices=DOCUMENT_FORMATS, help="only these kinds of document")
+    arguments = parser.parse_args()
+    books = _sample(arguments.corpus)
+    text = "".join(books.values()).replace("\r\n", "\n")[:_DOCUMENT_SAMPLE_CHARACTERS]
+    chapters = [text[at : at + _DOCUMENT_CHARACTERS] for at in range(0, len(text), _DOCUMENT_CHARACTERS)]
+    rows = [_row(case, _megabytes(books.values())) for case in ([] if arguments.only else _cases(books))]
+    rows += [_row(case, _megabytes(chapters)) for case in _document_cases(chapters, arguments.only)]
+    print_table(["Format", "Library", "MB/s", "Share"], rows)
+
+
+def _megabytes(texts: Iterable[str]) -> float:
+    return sum(len(text.encode()) for text in texts) / 1e6
 
 
 if __name__ == "__main__":

@@ -2,7 +2,7 @@
 
 import io
 import zlib
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from email.message import EmailMessage
 from html import escape
 
@@ -119,7 +119,7 @@ def as_pptx(paragraphs: Sequence[str]) -> bytes:
     )
 
 
-def as_xlsx(sheets: dict[str, Sequence[Sequence[str | int]]]) -> bytes:
+def as_xlsx(sheets: Mapping[str, Sequence[Sequence[str | int]]]) -> bytes:
     names = f'xmlns="{_OOXML}/spreadsheetml/2006/main" xmlns:r="{_RELATIONS}"'
 
     def cell(value: str | int) -> str:
@@ -161,7 +161,7 @@ def as_odt(paragraphs: Sequence[str]) -> bytes:
     return _opendocument("text", _each("<text:p>{}</text:p>", paragraphs))
 
 
-def as_ods(sheets: dict[str, Sequence[Sequence[str | int]]]) -> bytes:
+def as_ods(sheets: Mapping[str, Sequence[Sequence[str | int]]]) -> bytes:
     def cell(value: str | int) -> str:
         kind = f'"float" office:value="{value}"' if isinstance(value, int) else '"string"'
         return f"<table:table-cell office:value-type={kind}><text:p>{escape(str(value))}</text:p></table:table-cell>"

@@ -42,7 +42,7 @@ def read_as(extractor: str, stream: BinaryIO, file: File) -> Iterator[Item]:
 
 
 def as_items(found: Extracted, doc: str, record: int, file: File) -> Iterator[Item]:
-    text = found.text.encode(errors="replace")
+    text = found.text
     if len(text) > file.options.max_document_bytes:
         raise too_large(file.options)
     file.budget.spend(max(found.unpacked_bytes, len(text)))

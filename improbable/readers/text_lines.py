@@ -13,7 +13,7 @@ from improbable.readers.gutenberg import strip_gutenberg
 from improbable.readers.limits import read_whole
 from improbable.readers.lines import line_pieces, read_blocks, whole_lines
 from improbable.readers.options import ReadOptions
-from improbable.readers.plain_text import without_colour_codes
+from improbable.readers.plain_text import with_line_feeds, without_colour_codes
 from improbable.readers.records import tabulate_texts
 from improbable.readers.splits import Piece
 
@@ -37,8 +37,7 @@ def read(stream: BinaryIO, file: File) -> Iterator[Item]:
 
 
 def _with_lf(block: bytes) -> bytes:
-    if b"\r" in block:
-        block = block.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
+    block = with_line_feeds(block)
     return block if block.endswith(b"\n") else block + b"\n"
 
 

@@ -109,6 +109,6 @@ def _extract(extractor: str, data: bytes, label: str, options: ReadOptions) -> E
         data = text.removeprefix("\ufeff").encode(errors="replace")
         check_text(data)
         if not extractor:
-            return Extracted(text)
+            return Extracted(data)
     found: Extracted = extract_isolated(extractor, data, options)
     return found

@@ -56,6 +56,8 @@ def _find_header(rows: list[list[Any]], options: ReadOptions) -> int | None:
         named, width = len(fields.places()), _filled_cells(row)
         if fields.texts and (named > 1 or width > widest or widest == 1):
             fits.append((named, width, -number))
+            if width == len(row) > 1:
+                break
         widest = max(widest, width)
     return -max(fits)[2] if fits else None
 

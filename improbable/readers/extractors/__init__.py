@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 
 class Extracted(NamedTuple):
-    text: str
+    text: bytes  # In UTF-8.
     title: str = ""
     metadata: Mapping[str, object] | None = None
     unpacked_bytes: int = 0

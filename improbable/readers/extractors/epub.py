@@ -5,7 +5,7 @@ import re
 from urllib.parse import unquote
 
 from improbable.readers.extractors import Extracted
-from improbable.readers.extractors.main_content import remove_code
+from improbable.readers.extractors.main_content import is_code
 from improbable.readers.extractors.package import open_package, properties, read_part
 from improbable.readers.extractors.titles import titled
 from improbable.readers.extractors.visible_text import parse as parse_page
@@ -45,7 +45,7 @@ def _page_text(page: bytes) -> str:
         page = page.decode("utf-16").encode()
     body = parse_page(_SELF_CLOSED.sub(rb"<\1\2></\1>", page.removeprefix(b"\xef\xbb\xbf"))).body
     if body is not None:
-        for node in body.css(_NOT_TEXT):
-            remove(node)
-        remove_code(body)
+        for node in body.css(f"pre, {_NOT_TEXT}"):
+            if node.tag != "pre" or is_code(node):
+                remove(node)
     return visible_text(body)

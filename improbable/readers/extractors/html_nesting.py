@@ -9,13 +9,13 @@ MAX_DEPTH = 512
 # The standard has unclosed formatting opened again in every later block, so far less of it is let pass.
 _MAX_FORMATTING_DEPTH = 16
 _FORMATTING = {b"b", b"big", b"code", b"em", b"font", b"i", b"nobr", b"s", b"small", b"strike", b"strong", b"tt", b"u"}
-# Too short to be slow, however it nests.
-_SHORT_BYTES = 1 << 12
+# A page of fewer tags, nearly all closed, is not looked into. Others have their depth taken every so many tags.
+_FEW_TAGS, STEP_TAGS = 10_000, 256
 
 # Tags that cannot pile up are not counted: the empty, those that hold only text, and those that the next one closes.
 _TAG = re.compile(
     rb"<(?!/?(?:p|a|br|hr|img|t[dhr]|tbody|thead|tfoot|col|input|meta|link|option|script|style|title|textarea)[\s/>])"
-    rb"(/?)([a-z][^\s/<>]*)",
+    rb"(/?[a-z][^\s/<>]*)",
     re.IGNORECASE,
 )
 _TABLE_PART = re.compile(rb"</?(?:t[dhr]|caption)(?=[\s/>])", re.IGNORECASE)
@@ -23,7 +23,8 @@ _TABLE_PART = re.compile(rb"</?(?:t[dhr]|caption)(?=[\s/>])", re.IGNORECASE)
 
 def limit_nesting(page: bytes, blocks: Collection[str]) -> bytes:
     """The page, with the kinds of tag that nest too deep turned into empty ones. Its text and paragraphs stay."""
-    if len(page) < _SHORT_BYTES:
+    tags = page.count(b"<")
+    if tags < STEP_TAGS or (tags < _FEW_TAGS and tags - 2 * page.count(b"</") < MAX_DEPTH):
         return page
     depths = _greatest_depths(page)
     formatting = Counter({name: depths.pop(name) for name in _FORMATTING & depths.keys()})
@@ -31,23 +32,21 @@ def limit_nesting(page: bytes, blocks: Collection[str]) -> bytes:
     if not flattened:
         return page
     empty = {name: b"<hr" if name.decode("latin-1") in blocks else b"<embed" for name in flattened}
-    page = _TAG.sub(lambda tag: empty.get(tag[2].lower(), tag[0]), page)
+    page = _TAG.sub(lambda tag: empty.get(tag[1].lower().lstrip(b"/"), tag[0]), page)
     return _TABLE_PART.sub(b"<hr", page) if b"table" in flattened else page
 
 
 def _greatest_depths(page: bytes) -> Counter[bytes]:
     """For each kind of tag, the most that are open at once."""
-    opened: dict[bytes, int] = {}
+    tags = _TAG.findall(page.lower())
+    opened: Counter[bytes] = Counter()
     greatest: Counter[bytes] = Counter()
-    for is_end, name in _TAG.findall(page):
-        name = name.lower()
-        depth = opened.get(name, 0)
-        if not is_end:
-            opened[name] = depth + 1
-            if depth == greatest[name]:
-                greatest[name] += 1
-        elif depth:
-            opened[name] = depth - 1
+    for start in range(0, len(tags), STEP_TAGS):
+        counts = Counter(tags[start : start + STEP_TAGS])
+        for name in {tag.lstrip(b"/") for tag in counts}:
+            if change := counts.get(name, 0) - counts.get(b"/" + name, 0):
+                opened[name] = max(opened[name] + change, 0)
+                greatest[name] = max(greatest[name], opened[name])
     return greatest
 
 

@@ -2,13 +2,15 @@
 
 import re
 from collections import Counter
+from collections.abc import Iterator
+from functools import lru_cache
 
 from selectolax.lexbor import LexborNode
 
 from improbable.readers.extractors.visible_text import remove, remove_hidden
 
 _CODE_CLASS = re.compile(r"code|highlight|lang|programlisting|prettyprint|brush|syntax|\bsrc\b", re.IGNORECASE)
-_NOT_PROSE = ["script", "style", "noscript", "template", "svg", "select", "dialog"]
+_NOT_PROSE = {"script", "style", "noscript", "template", "svg", "select", "dialog"}
 _FURNITURE_TAGS = {"nav", "footer", "search"}
 _FURNITURE_ROLES = {
     *("navigation", "banner", "contentinfo", "complementary", "search"),
@@ -24,40 +26,38 @@ _FURNITURE_NAME = re.compile(
 _HEADER_NAME = re.compile(r"(?<![\w-])(?:(?:site|page|top|global)[-_]?)?(?:header|banner)(?![\w-])")
 _ANCHOR_CLASSES = {"headerlink", "anchor", "hash-link"}
 _CONTAINERS = {"div", "ul", "ol", "dl", "table", "tr", "td", "p", "section", "form", "center", "menu"}
+_WATCHED = _CONTAINERS | _NOT_PROSE | _FURNITURE_TAGS | {"aside", "header", "button", "pre", "a"}
 _LINKS_BETWEEN_PAGES = {"next", "prev", "previous", "up", "alternate"}
 
-# In characters. A notice is shorter than a passage, and a page with less than a sentence left has lost its point.
+# In bytes. A notice is shorter than a passage, and a page with less than a sentence left has lost its point.
 _PASSAGE, _SENTENCE = 500, 80
 _MENU_LINKS, _MENU_SHARE = 3, 0.7
 
 
 def main_content(body: LexborNode) -> LexborNode:
     """The element that holds it, cleared of the rest."""
-    remove_hidden(body)
-    body.strip_tags(_NOT_PROSE)
-    main = next((node for node in body.css("main, [role=main]") if _length(node)), None)
+    main = next((node for node in body.css("main, [role=main]") if "hidden" not in node.attrs and _length(node)), None)
     root = main or body
+    remove_hidden(root)
     _remove_furniture(root, is_declared=main is not None)
     if main is None:
         articles = body.css("article")
         if len(articles) == 1 and 2 * _length(articles[0]) > _length(body):
             root = articles[0]
         _remove_menus(root)
-    remove_code(root)
     return root
 
 
-def remove_code(root: LexborNode) -> None:
-    """A bare `<pre>` may as well hold verse or a letter, and stays."""
-    for node in root.css("pre"):
-        first, parent = node.first_child, node.parent
-        classes = " ".join(each.attrs.get("class") or "" for each in (node, parent) if each and each.is_element_node)
-        if (first and first.tag == "code") or _CODE_CLASS.search(classes):
-            remove(node)
+def is_code(pre: LexborNode) -> bool:
+    """A bare `<pre>` may as well hold verse or a letter."""
+    first, parent = pre.first_child, pre.parent
+    classes = " ".join(each.attrs.get("class") or "" for each in (pre, parent) if each and each.is_element_node)
+    return (first is not None and first.tag == "code") or bool(_CODE_CLASS.search(classes))
 
 
 def _length(node: LexborNode) -> int:
-    return len(node.text(strip=True))
+    """Blanks aside."""
+    return len(node.text().encode().translate(None, b" \t\n\x1e"))
 
 
 def _link_length(node: LexborNode) -> int:
@@ -65,40 +65,51 @@ def _link_length(node: LexborNode) -> int:
 
 
 def _remove_furniture(root: LexborNode, is_declared: bool) -> None:
-    """What the page itself marks as such, by its tag, its role or its name."""
-    half = _length(root) / 2
-    doubtful = []
-    for node in list(root.traverse())[1:]:
-        tag = node.tag
-        if tag in _CONTAINERS or tag in ("aside", "header"):
-            attributes = node.attributes
-            if attributes.get("role") in _FURNITURE_ROLES or tag == "aside":
-                doubtful.append((node, tag != "aside" or not is_declared))
-            elif tag == "header" or (attributes and tag != "section"):  # A section's id is made from its heading.
-                name = f"{attributes.get('class') or ''} {attributes.get('id') or ''}"
-                is_header = not is_declared and (tag == "header" or _HEADER_NAME.search(name))
-                if _FURNITURE_NAME.search(name.lower()) or (is_header and not _heads_content(node)):
-                    doubtful.append((node, False))
-        elif tag in _FURNITURE_TAGS:
-            doubtful.append((node, True))
-        elif tag == "a":
-            attributes = node.attributes
-            if attributes.get("rel") in _LINKS_BETWEEN_PAGES or attributes.get("accesskey"):
-                parent = node.parent
-                doubtful.append((parent if parent and parent.tag == "p" else node, False))
-            elif attributes.get("class") in _ANCHOR_CLASSES and _length(node) < 2:
-                remove(node)
-        elif tag == "button" and node.parent and node.parent.tag in _CONTAINERS:  # In a heading it holds the heading.
-            doubtful.append((node, False))
-    for node, is_sure in doubtful:
+    """What the page itself marks as such, by its tag, its role or its name. `is_declared`: the root is `<main>`."""
+    suspects = [(node, is_sure) for node, is_sure in _suspects(root, is_declared) if node.mem_id != root.mem_id]
+    whole = _length(root) if suspects else 0
+    for node, is_sure in suspects:
         length = _length(node)
         # A wrapper may be named for the menu beside it, and an unclosed <nav> holds the whole page.
-        is_lesser = length < half or (is_sure and length < 2 * half - _SENTENCE and not node.css_first("h1, article"))
+        is_lesser = 2 * length < whole or (is_sure and length < whole - _SENTENCE and not node.css_first("h1, article"))
         if node.tag == "aside" and is_declared:  # Within the main content, it is a note.
             is_lesser = False
-        is_links = _link_length(node) > length * (1 / 3 if is_lesser else _MENU_SHARE)
-        if node.mem_id != root.mem_id and (is_links or (is_lesser and (is_sure or length < _PASSAGE))):
+        is_small = is_lesser and (is_sure or length < _PASSAGE)
+        if is_small or _link_length(node) > length * (1 / 3 if is_lesser else _MENU_SHARE):
             remove(node)
+
+
+def _suspects(root: LexborNode, is_declared: bool) -> Iterator[tuple[LexborNode, bool]]:
+    """Elements that look like furniture, and whether they say so outright. What is never prose goes at once."""
+    for node in [node for node in root.traverse() if node.tag in _WATCHED]:
+        tag, attributes = node.tag, node.attributes
+        if tag in _CONTAINERS:
+            if attributes.get("role") in _FURNITURE_ROLES:
+                yield node, True
+            elif attributes and tag != "section":  # A section's id is made from its heading.
+                is_furniture, is_header = _meaning_of(attributes.get("class"), attributes.get("id"))
+                if is_furniture or (is_header and not is_declared and not _heads_content(node)):
+                    yield node, False
+        elif tag == "a":
+            if attributes.get("rel") in _LINKS_BETWEEN_PAGES or "accesskey" in attributes:
+                yield parent if (parent := node.parent) and parent.tag == "p" else node, False
+            elif attributes.get("class") in _ANCHOR_CLASSES and len(node.text()) < 2:
+                remove(node)
+        elif tag in _NOT_PROSE or (tag == "pre" and is_code(node)):
+            remove(node)
+        elif tag in _FURNITURE_TAGS or tag == "aside":
+            yield node, True
+        elif tag == "header" and not is_declared and not _heads_content(node):
+            yield node, False
+        elif tag == "button" and node.parent and node.parent.tag in _CONTAINERS:  # In a heading it holds the heading.
+            yield node, False
+
+
+@lru_cache(maxsize=4096)
+def _meaning_of(classes: str | None, name: str | None) -> tuple[bool, bool]:
+    """Whether an element's classes or id call it furniture, and whether a header."""
+    words = f"{classes or ''} {name or ''}".lower()
+    return bool(_FURNITURE_NAME.search(words)), bool(_HEADER_NAME.search(words))
 
 
 def _heads_content(header: LexborNode) -> bool:
@@ -109,12 +120,13 @@ def _heads_content(header: LexborNode) -> bool:
 
 
 def _remove_menus(root: LexborNode) -> None:
-    """Blocks that are nearly all links, unless the page is little else."""
+    """Blocks that are nearly all links, unless the page is little else. A table with a head holds data."""
     blocks: dict[int, LexborNode] = {}
     links: Counter[int] = Counter()
     linked: Counter[int] = Counter()
+    in_data = {link.mem_id for head in root.css("thead") for link in (head.parent or head).css("a[href]")}
     for link in root.css("a[href]"):
-        length, node = _length(link), link.parent
+        length, node = _length(link), None if link.mem_id in in_data else link.parent
         for _ in range(4):  # From a link in a list's item, or in a table's cell, to the list or the table.
             if node is None or node.mem_id == root.mem_id:
                 break

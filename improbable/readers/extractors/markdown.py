@@ -13,7 +13,7 @@ from improbable.readers.extractors import Extracted
 from improbable.readers.extractors.titles import titled
 from improbable.readers.extractors.visible_text import text_without
 from improbable.readers.options import ReadOptions
-from improbable.readers.plain_text import without_addresses
+from improbable.readers.plain_text import with_line_feeds, without_addresses
 
 _RENDERER = pyromark.Markdown(
     options=Options.ENABLE_TABLES
@@ -38,17 +38,17 @@ _HEADING = re.compile(r"<h1[ >]")
 
 
 def extract(data: bytes, options: ReadOptions) -> Extracted:
-    source = data.decode().replace("\r\n", "\n").replace("\r", "\n")
+    source = with_line_feeds(data).decode()
     fields, source = _front_matter(source)
-    text, heading = prose(source)
+    text, heading = _prose(source)
     title = fields.pop("title", heading)
     fields.setdefault("author", fields.pop("authors", None))
     return titled(text, " ".join(title) if isinstance(title, list) else title, fields)
 
 
-def prose(source: str) -> tuple[str, str]:
+def _prose(source: str) -> tuple[str, str]:
     """The text, and the top-level heading that it opens with, if any."""
-    source = _TEMPLATE_TAG.sub("", source)
+    source = _TEMPLATE_TAG.sub("", source) if "{" in source else source
     source = _ADMONITION.sub(lambda note: f"\n{note[1] or ''}\n\n{dedent(note[2])}", source)
     page = _RENDERER.html(source)
     for tag in set(_RAW_TEXT_TAG.findall(page)):

@@ -22,7 +22,7 @@ def extract(data: bytes, options: ReadOptions) -> Extracted:
     authors = [each.get("name") if isinstance(each, dict) else each for each in properties.get("authors") or []]
     metadata = {**(fields or {}), **({"author": authors} if authors else {})}
     title = str(properties.get("title") or heading)
-    return titled(text if title == heading else f"{heading}\n\n{text}".lstrip(), title, metadata)
+    return titled(f"{heading}\n\n{text.decode()}".lstrip(), title, metadata)
 
 
 def _source(cell: dict[str, Any]) -> str:

@@ -5,7 +5,8 @@ from collections import Counter
 from collections.abc import Hashable
 from typing import NamedTuple
 
-_NUMBER = re.compile(r"\b(?:\d{1,5}|(?=[ivxl])(?:xl|l?x{0,3})(?:ix|iv|v?i{0,3}))\b(?<=\w)")
+_NUMBER = re.compile(r"\d+")
+_ROMAN_NUMBER = re.compile(r"(?=.)(?:xl|l?x{0,3})(?:ix|iv|v?i{0,3})")
 _ROMAN = {"i": 1, "v": 5, "x": 10, "l": 50}
 _PAGE_NUMBER = re.compile(r"[-–—\[( ]*(?:page )?\d{1,3}(?: ?(?:of|/) ?\d{1,4})?[-–—\]) ]*", re.IGNORECASE)
 _REPEATS = 3
@@ -40,7 +41,8 @@ def running_lines(pages: list[list[EndLine]]) -> list[set[int]]:
             for line, own in zip(lines, page, strict=True)
             if own & repeated or (own and len(pages) < _REPEATS and _PAGE_NUMBER.fullmatch(line.text))
         ]
-        text = [line for line in lines if line not in running]
+        numbers = {line.number for line in running}
+        text = [line for line in lines if line.number not in numbers]
         found.append({line.number for line in running if not any(_is_outside(each, line) for each in text)})
     return found
 
@@ -55,20 +57,32 @@ def _patterns(line: EndLine, neighbours: list[EndLine], page: int) -> set[tuple[
         return set()
     text, place = line.text, (line.is_top, line.inset // _LEVEL)
     patterns: set[tuple[Hashable, ...]] = {(place, text)}
+    if not (numbers := _numbers_in(text)):
+        return patterns
     inner = min((each for each in neighbours if _is_outside(line, each)), key=lambda each: each.inset, default=None)
     # A numbered line of the text lies close to the next, and a numbered heading is larger.
     is_apart = inner is None or (inner.inset - line.inset > 1.4 * line.height and line.height < 1.2 * inner.height)
     is_outermost = not any(_is_outside(each, line) for each in neighbours)
-    for number in _NUMBER.finditer(text):
-        before, after, lead = text[: number.start()], text[number.end() :], _value(number[0]) - page
+    for before, number, after in numbers:
+        lead = _value(number) - page
         if _PAGE_NUMBER.fullmatch(text) or not (before or after):
             patterns |= {(lead,), (place, lead)}
         elif is_apart or before.endswith("Page "):
             patterns.add((place, before, after, lead))
             # A head that names the section changes, but its number keeps step. So may a footnote, which is a sentence.
-            if is_outermost and (after.startswith(" ") if not before else not after) and not text.endswith("."):
+            if is_outermost and (not after if before else after.startswith(" ")) and not text.endswith("."):
                 patterns.add((place, lead))
     return patterns
+
+
+def _numbers_in(text: str) -> list[tuple[str, str, str]]:
+    """Each with the text before and after it. Only the first or last word is taken for a Roman one."""
+    found = [(text[: each.start()], each[0], text[each.end() :]) for each in _NUMBER.finditer(text)]
+    if _ROMAN_NUMBER.fullmatch(first := text.partition(" ")[0]):
+        found.append(("", first, text[len(first) :]))
+    if _ROMAN_NUMBER.fullmatch(last := text.rpartition(" ")[2]):
+        found.append((text[: -len(last)], last, ""))
+    return found
 
 
 def _value(number: str) -> int:

@@ -10,15 +10,16 @@ from improbable.readers.extractors import Extracted
 from improbable.readers.extractors.titles import stated
 from improbable.readers.limits import Refusal
 from improbable.readers.options import ReadOptions
+from improbable.readers.plain_text import with_line_feeds
 
 # The library leaves WebVTT's timings of single words in the text.
 _WORD_TIME = re.compile(r"<[\d:.]+>")
 
 
 def extract(data: bytes, options: ReadOptions) -> Extracted:
-    source = data.decode().replace("\r\n", "\n").replace("\r", "\n")
+    source = with_line_feeds(data).decode()
     if not source.strip():
-        return Extracted("")
+        return Extracted(b"")
     is_vtt = source.lstrip().startswith("WEBVTT")
     subtitles = pysubs2.SSAFile.from_string(source, "vtt" if is_vtt else None if "[Events]" in source else "srt")
     if not subtitles and subtitles.format == "srt":
@@ -30,4 +31,4 @@ def extract(data: bytes, options: ReadOptions) -> Extracted:
     # Captions that roll show each line again above the next.
     text = "\n".join(line for line, _ in groupby(filter(None, lines)))
     title = stated(subtitles.info.get("Title"))
-    return Extracted(html.unescape(text), "" if title.startswith("Default ") else title)
+    return Extracted(html.unescape(text).encode(), "" if title.startswith("Default ") else title)

@@ -28,4 +28,4 @@ def titled(text: str, title: str, metadata: Mapping[str, object]) -> Extracted:
         first, end, _ = opening.lstrip().partition("\n")
         if first.split() == title.split() and (end or opening == text):
             text = text[len(opening) - len(opening.lstrip()) + len(first) :].lstrip()
-    return Extracted(text, title, metadata)
+    return Extracted(text.encode(errors="replace"), title, metadata)

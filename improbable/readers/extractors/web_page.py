@@ -30,10 +30,10 @@ def extract(data: bytes, options: ReadOptions) -> Extracted:
         "date": next((metas[name][0] for name in _DATES if name in metas), None),
     }
     if options.whole_page:
-        return Extracted(visible_text(page.body), "", metadata)
+        return titled(visible_text(page.body), "", metadata)
     title = stated(node.text()) if page.head and (node := page.head.css_first("title")) else ""
     if page.body is None:
-        return Extracted("", title, metadata)
+        return titled("", title, metadata)
     root = main_content(page.body)
     heading = root.css_first("h1") or root.css_first("h2")
     title = _own_title(title, [*metas.get("og:title", []), *([_heading_text(heading)] if heading else [])])

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Collection, Iterator
 from html.entities import html5
+from itertools import groupby
 from xml.etree.ElementTree import Element, XMLParser
 
 # Each reference is rewritten before the parser sees it, so it has none to expand, whatever the file declares.
@@ -45,8 +46,9 @@ def text_of(root: Element, left_out: Collection[str] = (), blocks: Collection[st
     """Line ends in the source are blanks. An element is a paragraph unless it lies within a sentence."""
     if not len(root):
         return " ".join((root.text or "").split())
-    text = " ".join("".join(_runs(root, left_out, blocks)).split())
-    return re.sub(r" ?\0[\0 ]*", lambda marks: "\n" * min(marks[0].count("\0"), 2), text).strip()
+    lines = "".join(_runs(root, left_out, blocks)).replace("\n", " ").split("\0")
+    paragraphs = ("\n".join(run) for is_filled, run in groupby(map(str.strip, lines), bool) if is_filled)
+    return "\n\n".join(paragraphs)
 
 
 def _runs(parent: Element, left_out: Collection[str], blocks: Collection[str]) -> Iterator[str]:

@@ -3,10 +3,10 @@
 import pytest
 from reading import texts
 
-from improbable.readers.extractors.html_nesting import MAX_DEPTH
+from improbable.readers.extractors.html_nesting import MAX_DEPTH, STEP_TAGS
 from improbable.readers.extractors.visible_text import parse
 
-LINES = 3000
+LINES = 5000
 PILES = [
     "<font size=2>w{0} <br>\n",
     "<FONT color={0}>w{0}\n",
@@ -35,7 +35,7 @@ def shape(page):
 def test_tags_that_pile_up_leave_a_shallow_tree_and_all_the_text(line, closing):
     page = ("".join(map(line.format, range(LINES))) + closing * LINES).encode()
     depth, nodes = shape(page)
-    assert depth <= MAX_DEPTH + 8 and nodes <= 3 * page.count(b"<")
+    assert depth <= MAX_DEPTH + STEP_TAGS and nodes <= 3 * page.count(b"<")
     assert texts("p.html", page)["p.html"].split() == [f"w{number}" for number in range(LINES)]
 
 

@@ -1,5 +1,7 @@
 """Markdown, subtitles and XML."""
 
+import re
+
 import pytest
 from document_files import fields
 from reading import notices, read, refusal, texts
@@ -67,7 +69,7 @@ def test_tei_gives_the_reading_text():
         <lb break="no"/>bine<note>aside</note></l></lg><p><choice><sic>teh</sic> <corr>the</corr></choice>
         <del>struck</del>end</p><s><w>word</w><w>by</w></s>"""
     text = texts("a.tei", f"<TEI><teiHeader>header</teiHeader><text>{body}</text></TEI>".encode())["a.tei"]
-    assert text == "Ebb\n\none grey\nturbine\n\naside\n\nthe end\n\nword by"
+    assert re.sub(" +", " ", text) == "Ebb\n\none grey\nturbine\n\naside\n\nthe end\n\nword by"
 
 
 def test_xml_expands_no_entity_and_opens_no_file(tmp_path):

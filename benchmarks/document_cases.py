@@ -6,7 +6,7 @@ import json
 import mailbox
 import textwrap
 import zipfile
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import closing
 from email.message import Message
 from html import escape
@@ -59,8 +59,8 @@ def _as_pdf(text: str) -> bytes:
     )
 
 
-def _sheet(text: str) -> dict[str, list[list[str | int]]]:
-    return {"Sheet": [["number", "text"], *([number, line] for number, line in enumerate(_paragraphs(text)))]}
+def _sheet(text: str) -> dict[str, list[Sequence[str | int]]]:
+    return {"Sheet": [["number", "text"], *enumerate(_paragraphs(text))]}
 
 
 def _as_notebook(text: str) -> bytes:

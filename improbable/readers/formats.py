@@ -72,8 +72,11 @@ _OPENINGS = re.compile(
 )
 _IN_MAILDIR = re.compile(r"(?:^|/)(?:cur|new)/\d+\.[^/]+\Z")
 _HEADER = re.compile(rb"[A-Z][\w-]+: ")
-# Mail servers' own files, beside a Maildir's folders.
-_MAIL_INDEX = re.compile(r"(?:^|/)(?:dovecot[-.][^/]*(?<!conf)|courierimap[a-z]+|maildirfolder|maildirsize)\Z")
+# Mail servers' own files beside a Maildir's folders, and what Sphinx and MkDocs make for a site's search box.
+_INDEX = re.compile(
+    r"(?:^|/)(?:dovecot[-.](?:index|list|mailbox|uid|keywords)[^/]*|courierimap[a-z]+|maildirfolder|maildirsize"
+    r"|_static/glossary\.json|search/search_index\.json)\Z"
+)
 # Word's and PowerPoint's formats before 2007. Files of plain text bear these suffixes too.
 _OLD_OFFICE = {".doc", ".dot", ".ppt", ".pps", ".pot"}
 _PACKAGES = {"office", "epub", "workbook"}
@@ -116,14 +119,15 @@ def signature(head: bytes) -> str | None:
 
 def kind_of(name: str, head: bytes) -> str | None:
     """What a file is, if it is no document and is passed over."""
-    return kind_passed_over(suffix(name), head) or ("index file" if _MAIL_INDEX.search(name) else None)
+    return kind_passed_over(suffix(name), head) or ("index file" if _INDEX.search(name) else None)
 
 
 def format_of(name: str, head: bytes, options: ReadOptions) -> str:
     """The name of its reader, or of its extractor."""
     ending, announced = format_suffix(name), signature(head)
     named = READERS.get(ending)
-    if ending in KINDS_BY_SUFFIX or not (named or announced or kind_of(name, head) is None):
+    may_be_other = ending == ".json" or not (named or announced)
+    if ending in KINDS_BY_SUFFIX or (may_be_other and kind_of(name, head)):
         return "passed_over"
     if announced in _CODECS:
         return "compressed"

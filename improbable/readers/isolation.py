@@ -15,6 +15,7 @@ from typing import Any
 
 from improbable.readers.limits import Refusal
 from improbable.readers.options import ReadOptions
+from improbable.runtime.tuning import tune_process
 
 # Sound files take under a second for each MB. The cap is below the 600 s for which Hadoop bears a silent task.
 BASE_SECONDS, _SECONDS_PER_MB, _MAX_SECONDS = 60, 5, 480
@@ -89,6 +90,7 @@ class _Child:
 
 def _serve(connection: socket.socket) -> None:
     """Until the parent has gone."""
+    tune_process()  # PDFium frees each page's memory, and would spend a third of its time getting it back.
     resource.setrlimit(resource.RLIMIT_CORE, (0, 0))  # A core dump would leave the document in the current folder.
     ceiling = resource.getrlimit(resource.RLIMIT_AS)[1]
     connection.sendall(b"\n")

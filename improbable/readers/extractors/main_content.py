@@ -99,8 +99,9 @@ def _suspects(root: LexborNode, is_declared: bool) -> Iterator[tuple[LexborNode,
             remove(node)
         elif tag in _FURNITURE_TAGS or tag == "aside":
             yield node, True
-        elif tag == "header" and not is_declared and not _heads_content(node):
-            yield node, False
+        elif tag == "header":
+            if not is_declared and not _heads_content(node):
+                yield node, False
         elif tag == "button" and node.parent and node.parent.tag in _CONTAINERS:  # In a heading it holds the heading.
             yield node, False
 

@@ -155,7 +155,9 @@ def test_inside_someone_elses_graph(project):
     assert len(list((project.folder / RECEIPTS).iterdir())) == 3
     shutil.rmtree(project.corpus)
     failed = subprocess.run(command, cwd=project.folder, capture_output=True, text=True)
-    assert (failed.returncode, failed.stderr.count("\n")) == (3, 1)
+    # The log is Luigi's own, as the command is not ours.
+    assert (failed.returncode, failed.stderr.count("\nimprobable: ")) == (3, 1)
+    assert "Traceback" not in failed.stderr
 
 
 def test_a_tasks_own_settings_hold_under_everything(project):

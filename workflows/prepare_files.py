@@ -27,7 +27,7 @@ _BATCH_BYTES = 12 << 20
 class PrepareFiles(Stage):
     """Each document's terms, line by line."""
 
-    VERSION = 2
+    VERSION = 3
 
     def requires(self) -> list[Stage]:
         return []

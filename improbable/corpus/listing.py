@@ -12,7 +12,7 @@ from improbable.corpus import tables
 from improbable.corpus.assignment import Member
 from improbable.corpus.former_results import published_among
 from improbable.errors import MissingInputError, OptionError
-from improbable.readers.hidden import is_hidden
+from improbable.readers.hidden import is_hidden, is_maildir
 from improbable.readers.path_filter import PathFilter
 from improbable.storage.entry import Entry
 from improbable.storage.files import filesystem, is_hdfs
@@ -123,7 +123,13 @@ class _Walk:
 
     def _children(self, folder: str) -> list[Entry]:
         try:
-            return [each for each in self._files.children(folder) if not is_hidden(each.path.rpartition("/")[2])]
+            named = {each.path.rpartition("/")[2]: each for each in self._files.children(folder)}
+            return [
+                each
+                for name, each in named.items()
+                if not is_hidden(name)
+                or (is_maildir(named) and each.is_folder and self._files.stat(f"{each.path}/cur"))
+            ]
         except FileNotFoundError:
             return []
         except OSError as error:

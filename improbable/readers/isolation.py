@@ -19,8 +19,8 @@ from improbable.runtime.tuning import tune_process
 
 # Sound files take under a second for each MB. The cap is below the 600 s for which Hadoop bears a silent task.
 BASE_SECONDS, _SECONDS_PER_MB, _MAX_SECONDS = 60, 5, 480
-# The memory allowed, as a multiple of --max-document-mb or of its default.
-_MEMORY_FACTOR = 16
+# The memory allowed, in multiples of --max-document-mb (or of its default, if more) and of the file's size.
+_MEMORY_BY_LIMIT, _MEMORY_BY_SIZE = 4, 64
 _BUFFER_BYTES = 1 << 20
 _REMEDY = "check that it opens elsewhere and save it again, or leave it out with --exclude"
 
@@ -97,7 +97,8 @@ def _serve(connection: socket.socket) -> None:
     requests = connection.makefile("rb")
     while requests.peek(1):
         extractor, data, options, seconds = pickle.load(requests)
-        memory = _MEMORY_FACTOR * max(options.max_document_mb, ReadOptions.max_document_mb) << 20
+        limit = max(options.max_document_mb, ReadOptions.max_document_mb) << 20
+        memory = _MEMORY_BY_LIMIT * limit + _MEMORY_BY_SIZE * len(data)
         with suppress(ValueError, OSError):  # The system's own limit is lower, or it has no such thing.
             resource.setrlimit(resource.RLIMIT_AS, (memory, ceiling))
         signal.alarm(seconds + 5)  # Ends a hang that outlives the parent.

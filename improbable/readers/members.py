@@ -9,14 +9,15 @@ from improbable.corpus import tables
 from improbable.errors import UnreadableError, UnskippableError
 from improbable.readers.checksums import check_to_end, would_keep_unchecked
 from improbable.readers.file import File, Item, explain, read_file
-from improbable.readers.hidden import is_hidden
+from improbable.readers.hidden import is_hidden, is_in_maildir_folder
 
 
 def member_path(name: str) -> str | None:
     """The path in plain form and valid Unicode, or None for a member that is passed over."""
     name = name.encode(errors="surrogateescape").decode(errors="backslashreplace") if not name.isascii() else name
     parts = [part for part in name.split("/") if part not in ("", ".", "..")]
-    return None if not parts or any(map(is_hidden, parts)) else "/".join(parts)
+    is_left_out = any(map(is_hidden, parts)) and not is_in_maildir_folder(parts)
+    return None if not parts or is_left_out else "/".join(parts)
 
 
 class Tables:

@@ -2,9 +2,11 @@
 
 import re
 from collections.abc import Iterator
-from typing import BinaryIO
+from typing import IO, BinaryIO, cast
 
+import pyarrow as pa
 from warcio.archiveiterator import WARCIterator
+from warcio.bufferedreaders import BufferedReader, ChunkedDataReader
 from warcio.recordloader import ArcWarcRecord
 
 from improbable.readers import formats
@@ -94,12 +96,25 @@ def _read_record(record: ArcWarcRecord, number: int, file: File) -> Iterator[Ite
     elif extractor is None or (extractor == "pdf" and header("WARC-Truncated")):
         yield Notice(PASSED_OVER, next((kind for word, kind in _KINDS.items() if word in label), "other download"))
     else:
-        data = read_at_most(record.content_stream(), file.options.max_document_bytes, file.options)
+        data = read_at_most(_body(record), file.options.max_document_bytes, file.options)
         found = _extract(extractor, data, label, file.options)
         metadata = dict(found.metadata or {})
         metadata["date"] = metadata.get("date") or header("WARC-Date")
         doc = url or f"{file.path}#{number}"
         yield from as_items(found._replace(metadata=metadata, unpacked_bytes=len(data)), doc, number, file)
+
+
+def _body(record: ArcWarcRecord) -> IO[bytes]:
+    """As `content_stream` gives it, but that unpacks a whole chunk at once, however far it expands."""
+    http = record.http_headers
+    transfer, coding = (
+        http.get_header(f"{name}-Encoding", "").lower() if http else "" for name in ("Transfer", "Content")
+    )
+    body: IO[bytes] = ChunkedDataReader(record.raw_stream) if transfer == "chunked" else record.raw_stream
+    if coding in ("br", "zstd"):
+        packed = pa.BufferReader(body.read())
+        return cast(IO[bytes], pa.CompressedInputStream(packed, "brotli" if coding == "br" else coding))
+    return BufferedReader(body, decomp_type=coding.removeprefix("x-")) if coding.endswith(("gzip", "deflate")) else body
 
 
 def _extract(extractor: str, data: bytes, label: str, options: ReadOptions) -> Extracted:

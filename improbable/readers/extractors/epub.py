@@ -14,7 +14,9 @@ from improbable.readers.extractors.xml_tree import parse
 from improbable.readers.limits import Refusal, too_large
 from improbable.readers.options import ReadOptions
 
-_NOT_TEXT = r"nav, .toc, .navheader, .navfooter, .pagenum, [role=doc-pagebreak], [epub\:type=pagebreak], rt"
+_NOT_TEXT = (
+    r"nav, .toc, .navheader, .navfooter, .pagenum, .link-target, [role=doc-pagebreak], [epub\:type=pagebreak], rt"
+)
 # In XHTML `<title/>` is empty, where an HTML parser would take the whole page for its text.
 _SELF_CLOSED = re.compile(rb"<(?!br)(\w+)((?:\s[^<>]*)?)/>")
 _ENCRYPTION = "META-INF/encryption.xml"

@@ -1,5 +1,6 @@
 import gzip
 
+import pyarrow as pa
 import pytest
 from document_files import DOCUMENTS, WORDS, fields
 from reading import PNG, notices, read, read_skipping, refusal, texts
@@ -47,6 +48,11 @@ def test_a_bad_or_oversize_page_costs_only_its_record():
     bomb = as_warc_record(f"{SITE}z", gzip.compress(b"ebb " * 500_000), f"{PAGE}\r\nContent-Encoding: gzip")
     assert "record 1: it is larger than the limit" in refusal("c.warc", bomb + RECORDS[0], max_document_mb=1)
     assert len(read_skipping({"c.warc": bomb + RECORDS[0]}, max_document_mb=1)[0]) == 1
+
+
+def test_a_page_sent_in_brotli_is_unpacked():
+    record = as_warc_record(SITE, pa.compress(b"<p>ebb", "brotli", asbytes=True), f"{PAGE}\r\nContent-Encoding: br")
+    assert texts("c.warc", record) == {SITE: "ebb"}
 
 
 def test_a_long_packed_crawl_is_streamed():

@@ -75,7 +75,7 @@ _HEADER = re.compile(rb"[A-Z][\w-]+: ")
 # Mail servers' own files beside a Maildir's folders, and what Sphinx and MkDocs make for a site's search box.
 _INDEX = re.compile(
     r"(?:^|/)(?:dovecot[-.](?:index|list|mailbox|uid|keywords)[^/]*|courierimap[a-z]+|maildirfolder|maildirsize"
-    r"|_static/glossary\.json|search/search_index\.json)\Z"
+    r"|(?<=\.mbox/)table_of_contents|_static/glossary\.json|search/search_index\.json)\Z"
 )
 # Word's and PowerPoint's formats before 2007. Files of plain text bear these suffixes too.
 _OLD_OFFICE = {".doc", ".dot", ".ppt", ".pps", ".pot"}

@@ -14,6 +14,6 @@ def test_a_folder_of_documents_mail_and_pictures_is_read_at_the_first_try(projec
         (project.corpus / name).write_bytes(data)
     assert "Passed over 2 style sheets, 1 picture." in project.run("TfIdf", "--shard-size", 5000).stdout
     mail = {f"{name}/1.host" for name in ("mail/cur", "mail/new", "mail/.Sent/cur", "old/.Sent/cur")}
-    terms = "tidal survey the café by quay mill mooring lines hold".split()
+    terms = ["tidal", "survey", "the", "café", "by", "quay", "mill", "mooring", "lines", "hold"]
     found = {(row["doc"], row["term"]) for row in project.rows("tf_idf")}
     assert found == {(doc, term) for doc in {*DOCUMENTS, *mail} for term in terms}

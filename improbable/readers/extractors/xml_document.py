@@ -35,10 +35,11 @@ _JATS = Vocabulary(
     ("front//pub-date/year",),
     frozenset(["journal-meta", "ref-list", "math", "tex-math", "code", "object-id"]),
 )
+_HEADS = (".", "info", "articleinfo", "bookinfo", "head", "header", "meta", "metadata")
 _OTHER = Vocabulary(
-    ("title", "*/title"),
-    ("author", "creator", "*/author", "*/authorgroup/author", "*/creator"),
-    ("date", "pubdate", "*/date", "*/pubdate"),
+    tuple(f"{head}/title" for head in _HEADS),
+    tuple(f"{head}/{name}" for head in _HEADS for name in ("author", "authorgroup/author", "creator")),
+    tuple(f"{head}/{name}" for head in _HEADS for name in ("date", "pubdate")),
     frozenset(["programlisting", "indexterm", "script", "style", "binary", "math"]),
 )
 _BLOCKS = frozenset(["p", "para", "head", "title", "note", "footnote", "item", "listitem", "cell", "entry", "td", "li"])

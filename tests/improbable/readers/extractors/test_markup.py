@@ -72,6 +72,22 @@ def test_tei_gives_the_reading_text():
     assert re.sub(" +", " ", text) == "Ebb\n\none grey\nturbine\n\naside\n\nthe end\n\nword by"
 
 
+@pytest.mark.parametrize(
+    "source",
+    [
+        "<book><info><title>Ebb</title><author>Pilot</author><date>2026</date></info><para>low <b>water</b></para>"
+        "<programlisting>code</programlisting></book>",
+        "<article><front><article-meta><article-id>77</article-id><title-group><article-title>Ebb</article-title>"
+        "</title-group><contrib><name>Pilot</name></contrib><pub-date><year>2026</year></pub-date><abstract>low"
+        "</abstract></article-meta></front><body><p>water</p></body><back><ref-list>cited</ref-list></back></article>",
+    ],
+)
+def test_docbook_and_jats_state_their_title_author_and_date(source):
+    (row,) = read({"a.xml": source.encode()})
+    assert (row["title"], row["text"].split()) == ("Ebb", ["low", "water"])
+    assert fields(row) == {"author": "Pilot", "date": "2026"}
+
+
 def test_xml_expands_no_entity_and_opens_no_file(tmp_path):
     (tmp_path / "secret").write_text("secret")
     laughs = "".join(f'<!ENTITY e{n + 1} "{f"&e{n};" * 10}">' for n in range(12))

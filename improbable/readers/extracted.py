@@ -12,6 +12,7 @@ from improbable.readers.file import Document, File, Item, head_of
 from improbable.readers.isolation import extract_isolated
 from improbable.readers.limits import read_whole, too_large
 from improbable.readers.notices import PASSED_OVER, Notice
+from improbable.readers.plain_text import without_colour_codes
 
 _BINARY = {"pdf", "office", "epub"}
 _DECLARE_ENCODINGS = {"web_page", "xml_document"}
@@ -24,7 +25,7 @@ def read(stream: BinaryIO, file: File) -> Iterator[Item]:
 def read_as(extractor: str, stream: BinaryIO, file: File) -> Iterator[Item]:
     data = read_whole(stream, file.options)
     if extractor not in _BINARY:
-        data = to_utf8(data, file.options.encoding, is_html=extractor in _DECLARE_ENCODINGS)
+        data = without_colour_codes(to_utf8(data, file.options.encoding, is_html=extractor in _DECLARE_ENCODINGS))
     elif not data:
         raise ValueError("it is empty")
     found = extract_isolated(extractor, data, file.options)

@@ -21,6 +21,7 @@ from improbable.readers.mail_text import own_words
 from improbable.readers.members import member_path, read_member
 from improbable.readers.notices import PASSED_OVER, Notice
 from improbable.readers.options import ReadOptions
+from improbable.readers.plain_text import without_colour_codes
 
 _BODIES = ("text/plain", "text/html")
 # Signatures and reports that mail programs add, and nobody attached.
@@ -48,7 +49,8 @@ def read_message(data: bytes, doc: str, record: int, file: File) -> Iterator[Ite
     subject = _decoded(headers.get("subject", ""))
     body = "\n\n".join(_bodies(message, attachments, file.options))
     metadata = {"author": _sender(headers.get("from", "")), "date": " ".join(headers.get("date", "").split())}
-    yield Document(doc, own_words(body, subject).encode(errors="replace"), file.source, record, subject, metadata)
+    text = without_colour_codes(own_words(body, subject).encode(errors="replace"))
+    yield Document(doc, text, file.source, record, subject, metadata)
     if file.options.read_attachments:
         yield from _read_attachments(attachments, doc, record, file)
     elif attachments:
@@ -86,7 +88,7 @@ def _content(part: Message) -> bytes:
 
 def _read_attachments(parts: list[Message], doc: str, record: int, file: File) -> Iterator[Item]:
     """The message stands as their folder, and each has its number since names repeat."""
-    folder = replace(file, name=f"{doc}/", place=file.place + doc[doc.rfind("#") :] * (doc != file.name))
+    folder = replace(file, name=f"{doc}/", place=file.place if doc == file.name else f"{file.place}#{record}")
     for number, part in enumerate(parts, 1):
         if name := member_path(_decoded(part.get_filename() or "")):
             yield from read_member(folder, f"{number}-{name}", record, partial(io.BytesIO, _content(part)))

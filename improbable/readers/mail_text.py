@@ -35,7 +35,7 @@ _MAIL_LINK = re.compile(r"[<\[](?:mailto|cid):[^\s<>\[\]]*[>\]]")
 
 def own_words(body: str, subject: str) -> str:
     """What is forwarded is new to the corpus, so it stays."""
-    text = "\n" + body.replace("\r\n", "\n") + "\n"
+    text = "\n" + body.replace("\r\n", "\n").replace("\r", "\n") + "\n"
     text = _PGP.sub("\n", text)
     if _FORWARD_SUBJECT.match(subject) or (_FORWARDED.search(text) and subject[:3].lower() != "re:"):
         text = _QUOTE_MARKS.sub("\n", text)

@@ -14,9 +14,11 @@ from improbable.readers.options import ReadOptions
 from improbable.readers.splits import Piece
 
 # RFC 4155's line, with its time and a header after it, since not every program escapes a body's "From ".
-_SEPARATOR = re.compile(rb"\n(?=From (?:[^\n]{0,300}\d:\d\d[^\n]{0,40}|\S{0,300} *\r?)\n[!-9;-~]{1,100}:)")
+_SEPARATOR = re.compile(
+    rb"From (?<=[\r\n]From )(?=(?:[^\r\n]{0,300}\d:\d\d[^\r\n]{0,40}|\S{0,300} *)(?:\r?\n|\r)[!-9;-~]{1,100}:)"
+)
 _SEPARATOR_BYTES = 512
-_ESCAPED = re.compile(rb"\n>(?=>*From )")
+_ESCAPED = re.compile(rb">(?<=[\r\n]>)(?=>*From )")
 
 
 def pieces(stream: BinaryIO, options: ReadOptions, split_bytes: int) -> Iterator[Piece]:
@@ -37,7 +39,7 @@ def read(stream: BinaryIO, file: File) -> Iterator[Item]:
         is_lone = len(opening) == 1 and not file.split and formats.suffix(file.name) not in formats.READERS
         for message in chain(opening, messages):
             file.budget.spend_on_lines(1)
-            data = _ESCAPED.sub(b"\n", message.removeprefix(codecs.BOM_UTF8).lstrip())
+            data = _ESCAPED.sub(b"", message.removeprefix(codecs.BOM_UTF8).lstrip())
             try:
                 yield from read_message(data, file.name if is_lone else f"{file.path}#{record}", record, file)
             except Exception as problem:
@@ -56,7 +58,7 @@ def _messages(stream: BinaryIO, options: ReadOptions, size: int | None = None) -
         searched, start = max(len(held) - _SEPARATOR_BYTES, 0), 0
         held += block
         done += len(block)
-        for end in [found.end() for found in _SEPARATOR.finditer(held, searched)]:
+        for end in [found.start() for found in _SEPARATOR.finditer(held, searched)]:
             if end - start > options.max_document_bytes:
                 raise too_large(options)
             if not (message := bytes(held[start:end])).isspace():

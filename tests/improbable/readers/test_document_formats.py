@@ -109,6 +109,8 @@ def test_colour_codes_are_not_text():
     log = b"\x1b[1;31merror\x1b[0m\x1b(B: \x1b]8;;https://example.org\x1b\\pump\x1b]8;;\x07 failed\x1b[K\n"
     assert texts("a.log", log) == {"a.log": "error: pump failed\n"}
     assert texts("a.log", log, doc_per_line=True) == {"a.log#1": "error: pump failed"}
+    for name, data in {"a.md": log, "a.eml": b"Subject: Cron\n\n" + log}.items():
+        assert texts(name, data) == {name: "error: pump failed"}
 
 
 @pytest.mark.skipif(not CASES.exists(), reason="the shared cases are absent")

@@ -77,6 +77,11 @@ def test_a_mailbox_gives_its_messages_whole_or_split(name, line_end):
     assert list(texts(f"{name}.gz", gzip.compress(data)).values()) == list(expected.values())
 
 
+def test_a_mailbox_from_an_old_mac_has_its_messages_told_apart():
+    data = as_mbox([as_message("ebb"), as_message("flood")]).replace(b"\n", b"\r")
+    assert texts("in.mbx", data) == {"in.mbx#1": "ebb", "in.mbx#2": "flood"}
+
+
 def test_a_mailbox_longer_than_a_step_loses_no_message_and_has_no_limit_of_its_own():
     message = as_mbox([as_message("ebb\n" * 60)])
     assert len(texts("in.mbox", message * 5000, max_document_mb=1)) == 5000

@@ -50,4 +50,8 @@ RESULTS = {
         {"tf_idf": "Top terms, by tf-idf", "similar": "Similar documents, by cosine"},
         "Term",
     ),
+    # The fields that a run was asked to keep follow these.
+    "documents": Declaration(
+        dict.fromkeys(["doc", "title", "author", "date", "language"], "string") | {"terms": "int64", "file": "string"}
+    ),
 }

@@ -76,14 +76,17 @@ def add_terms(documents: pa.Table, span: str, threads: int) -> pa.RecordBatch:
     return batch.append_column("terms", terms).select(PREPARED.names)
 
 
+def only_documents(prepared: pa.RecordBatch, chosen: pa.Array) -> pa.RecordBatch:
+    """With a vocabulary of their own terms alone."""
+    doc, terms, *rest = prepared.filter(chosen).columns
+    return batch_of(PREPARED, doc, pa.ListArray.from_arrays(offsets_of(terms), compact(*codes_of(terms))), *rest)
+
+
 def _carry_over(carried: dict[str, list[str]]) -> Iterator[pa.RecordBatch]:
     for part, files in carried.items():
         for batch in read_part(part, PREPARED):
-            doc, terms, *rest = batch.filter(pc.is_in(batch["file"], pa.array(files))).columns
-            if len(doc):
-                yield batch_of(
-                    PREPARED, doc, pa.ListArray.from_arrays(offsets_of(terms), compact(*codes_of(terms))), *rest
-                )
+            if (chosen := pc.is_in(batch["file"], pa.array(files))).true_count:
+                yield only_documents(batch, chosen)
 
 
 if __name__ == "__main__":

@@ -2,6 +2,7 @@
 
 from workflows.base import command_line, session
 from workflows.base.stage import Stage
+from workflows.documents import Documents
 from workflows.everything import Everything
 from workflows.key_phrases import KeyPhrases
 from workflows.prepare_files import PrepareFiles
@@ -19,6 +20,7 @@ from workflows.trigrams import (
 
 __all__ = [
     "DocumentCount",
+    "Documents",
     "Everything",
     "ExplodedTrigrams",
     "KeyPhrases",

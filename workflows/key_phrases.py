@@ -17,7 +17,7 @@ if TYPE_CHECKING:
     from jobs.base.shapes import Job
 
 # Only the commonest words matter here. The size is fixed, since --term-table-size must never change a result.
-_COMMON_TERMS = 20_000
+COMMON_TERMS = 20_000
 
 
 class Language(Setting):
@@ -32,10 +32,16 @@ class Language(Setting):
         return self.parse(value)
 
 
-class KeyPhrasesOptions(CorpusTask):
+class LanguageOption(CorpusTask):
     HELP_GROUP = "Phrases"
 
     language = Language(AUTO, "Whose stop words and stems to use, such as en or fr; auto decides for each document")
+
+
+class KeyPhrasesOptions(LanguageOption):
+    """Those that the report passes on."""
+
+    HELP_GROUP = "Phrases"
 
 
 class KeyPhrases(KeyPhrasesOptions, Result):
@@ -54,5 +60,5 @@ class KeyPhrases(KeyPhrasesOptions, Result):
     def jobs(self, scratch: Path) -> list[Job]:
         from jobs.key_phrase_shortlist import Shortlist
 
-        term_table = self.clone(TotalNumTerms).write_term_table(_COMMON_TERMS, scratch)
+        term_table = self.clone(TotalNumTerms).write_term_table(COMMON_TERMS, scratch)
         return [Shortlist.of(top=self.top, language=self.language, term_table=term_table), self.job(top=self.top)]

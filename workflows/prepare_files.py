@@ -14,6 +14,7 @@ from improbable.corpus.reading_rounds import Reading, read_corpus
 from improbable.errors import MissingInputError, OptionError, UserError
 from improbable.readers.notices import WORDING
 from improbable.readers.options import ReadOptions
+from improbable.runtime.console import plural
 from improbable.runtime.parallel import max_chunk_size
 from improbable.storage.files import base_name, is_hdfs
 from improbable.storage.workspace import Outcome, Workspace
@@ -42,7 +43,10 @@ class PrepareFiles(Stage):
         return asdict(self.read_options()) | {"span": self.span, "version": self.VERSION}
 
     def listing(self) -> Corpus:
-        return current_run().corpus(self.corpus, self.output_dir, self.read_options().path_filter)
+        path_filter = self.read_options().path_filter
+        if self.metadata.startswith(f"{self.corpus}/"):
+            path_filter = path_filter.without(self.metadata.removeprefix(self.corpus))
+        return current_run().corpus(self.corpus, self.output_dir, path_filter)
 
     def identity(self) -> list[Any]:
         return [*super().identity(), self.listing().digest, Workspace(self.output_dir).revision()]
@@ -52,33 +56,61 @@ class PrepareFiles(Stage):
         return shards.intact_shards(self.workspace, earlier[0]) if earlier else []
 
     def compute(self, engine: Engine, scratch: Path) -> Outcome:
-        from workflows.engines.unique_ids import check_unique_ids
+        from improbable.readers.named_fields import check_named_fields
 
         workspace, folder = self.workspace, self.workspace.new_path(self.stage)
         kept, files, files_read = self._read(engine, scratch)
         documents, log = sum(each.documents for each in kept), LogTotals(each for shard in kept for each in shard.log)
         if log.skipped and not self.skip_unreadable:
             raise log.failure()
+        check_named_fields(self.read_options(), log.topics)
         if not documents:
             reason = " ".join(log.summary()[:1]) or "Add some."
             raise MissingInputError(f"The corpus {self.corpus} holds no documents. {reason}")
-        parts = [workspace.path(part) for shard in kept for part in shard.parts]
-        check_unique_ids(parts, documents, engine, workspace, scratch)
+        workspace.files.make_folder(folder)
+        parts, held_back, repeats = self._with_unique_ids(kept, engine, scratch, folder)
         replaced = workspace.receipt(self.stage, self.fingerprint)
         if self.skip_unreadable and (log.skipped or not replaced or replaced.counts["skipped"]):
             # A file may read at one time and not another, so one fingerprint can come to mean other documents.
             workspace.forget_what_rests_on(self.stage, self.fingerprint)
-        workspace.files.make_folder(folder)
         workspace.write_json(f"{folder}/{shards.MANIFEST}", list(map(vars, kept)))
         counts = {
             "files": len(files),
             "bytes": sum(file.size for file in files),
-            "documents": documents,
+            "documents": documents - repeats,
+            "repeats": repeats,
             "skipped": log.skipped,
             "notices": sum(log.topics[topic].count for topic in WORDING),
             "files_read": files_read,
         }
-        return Outcome(parts, counts, [f"{folder}/{shards.MANIFEST}"])
+        return Outcome(parts, counts, [f"{folder}/{shards.MANIFEST}", *held_back])
+
+    def notes(self) -> list[str]:
+        repeats = self.receipt().counts.get("repeats")
+        return (
+            [f"Left out {plural(repeats, 'document')} with a repeated id, keeping the {self.repeated_ids}."]
+            if repeats
+            else []
+        )
+
+    def _with_unique_ids(
+        self, kept: list[shards.Shard], engine: Engine, scratch: Path, folder: str
+    ) -> tuple[list[str], list[str], int]:
+        """The parts for later stages, the shards' parts that are not among those, and the documents left out."""
+        from workflows.engines.repeated_ids import find_losers, without_losers
+        from workflows.engines.unique_ids import find_repeated_ids, repeated_id_error
+
+        workspace = self.workspace
+        parts = [workspace.path(part) for shard in kept for part in shard.parts]
+        repeats = find_repeated_ids(parts, sum(shard.documents for shard in kept), engine, workspace, scratch)
+        if not repeats.parts:
+            return parts, [], 0
+        if not self.repeated_ids:
+            raise repeated_id_error(parts, repeats)
+        losers = find_losers(kept, repeats.parts, self.repeated_ids, workspace)
+        intact = filter(workspace.is_intact, self.earlier_receipts()[:1])
+        earlier = [workspace.path(part) for receipt in intact for part in receipt.parts]
+        return without_losers(parts, losers, earlier, folder), list(losers), sum(map(len, losers.values()))
 
     def _read(self, engine: Engine, scratch: Path) -> Reading:
         corpus, workspace, earlier = self.listing(), self.workspace, self.earlier_shards()

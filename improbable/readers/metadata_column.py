@@ -10,7 +10,7 @@ from improbable.readers.metadata import CUT, ENTRY, LONGEST_VALUE, VALUE, valid_
 
 def entries(name: str, values: pa.Array) -> pa.Array:
     """An entry for each of these strings, or nothing for one that is empty."""
-    values = values.cast(pa.string()).fill_null("")
+    values = pc.ascii_trim_whitespace(values.cast(pa.string()).fill_null(""))
     data = bytes_of(values)[0]
     if not len(data):
         return values

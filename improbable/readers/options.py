@@ -23,6 +23,7 @@ class ReadOptions:
     author_field: str = option("author", "The field that holds its author", metavar="FIELD")
     include: str = option("", "Read only the files that match one of these globs, with commas", metavar="GLOBS")
     exclude: str = option("", "Leave out the files and folders that match one of these", metavar="GLOBS")
+    repeated_ids: str = option("", "Of documents with one id, which to keep", choices=["first", "last"])
     encoding: str = option("", "The files' encoding (default: detected)", metavar="NAME")
     doc_per_line: bool = option(False, "Take each line of a text file as a document")
     strip_gutenberg: bool = option(False, "Drop Project Gutenberg's header and licence")

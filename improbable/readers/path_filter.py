@@ -18,6 +18,10 @@ class PathFilter(NamedTuple):
     include: str = ""
     exclude: str = ""
 
+    def without(self, path: str) -> "PathFilter":
+        glob = re.sub(r"[*?\[,]", r"[\g<0>]", path)
+        return self._replace(exclude=",".join(filter(None, [self.exclude, glob])))
+
     def excludes(self, *paths: str) -> bool:
         return bool(self.exclude) and any(map(_compiled(self.exclude).match, paths))
 

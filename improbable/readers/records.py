@@ -7,6 +7,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from improbable.arrays.columns import bytes_of
 from improbable.readers.fields import as_text, fold, list_names, locate, match_fields
 from improbable.readers.file import SCHEMA, File, Item
 from improbable.readers.limits import Refusal, too_large
@@ -14,6 +15,7 @@ from improbable.readers.metadata import encode_metadata, partition_columns
 from improbable.readers.metadata_column import entries
 from improbable.readers.named_fields import report_named_fields
 from improbable.readers.notices import NO_TEXT, Notice
+from improbable.readers.plain_text import without_colour_codes
 from improbable.readers.record_sets import MIXED_VALUES, Column, Columns, Rows, as_list
 
 # The causes of bad rows.
@@ -63,7 +65,7 @@ def _tabulate(file: File, first: int, records: Columns | Rows, faults: Faults) -
     # The author is kept as it stands too, since it may be a record with more to it.
     parts += records.kept([place for place in (fields.id, fields.title, *fields.texts) if place])
     metadata, text = _joined(parts or [blank], ""), _joined(texts or [blank], "\n\n")
-    yield from _table(file, first, [ids, titles, metadata, text], faults)
+    yield from _table(file, first, [ids, _uncoloured(titles), metadata, _uncoloured(text)], faults)
 
 
 def _table(file: File, first: int, columns: list[pa.Array], faults: Faults) -> Iterator[Item]:
@@ -107,6 +109,13 @@ def _joined(columns: list[pa.Array], separator: str) -> pa.Array:
     if len(columns) == 1:
         return columns[0]
     return pc.binary_join_element_wise(*columns, pa.scalar(separator, columns[0].type))
+
+
+def _uncoloured(texts: pa.Array) -> pa.Array:
+    """Logs in JSON keep a terminal's colour codes."""
+    if not (bytes_of(texts)[0] == 0x1B).any():
+        return texts
+    return pa.array(map(without_colour_codes, as_list(texts)), pa.large_binary()).cast(pa.large_string())
 
 
 def _authors(column: Column, faults: Faults) -> pa.Array:

@@ -95,6 +95,10 @@ class Stage(CorpusTask):
             if receipt.settings == self.settings() and receipt.format == FORMAT_VERSION
         ]
 
+    def notes(self) -> list[str]:
+        """Lines for the run's summary."""
+        return []
+
     def parts(self) -> list[str]:
         return list(map(self.workspace.path, self.receipt().parts))
 

@@ -17,7 +17,7 @@ _WIDEST_ID = 40
 def summarise(task: CorpusTask) -> str:
     stages = [each for each in task.lineage() if isinstance(each, Stage)]
     results = [each for each in stages if isinstance(each, Result)]
-    lines = _what_was_read(stages[0])
+    lines = _what_was_read(stages[0]) + [note for stage in stages for note in stage.notes()]
     for result in results:
         lines += ["", f"{result.task_family}: {_shortened(result.publication.path)}"]
         lines += _preview(result)

@@ -13,6 +13,7 @@ from luigi.task import flatten
 from improbable.cli.arguments import DEFAULT_OUTPUT_DIR
 from improbable.cli.exit_codes import exit_code
 from improbable.errors import UserError
+from improbable.metadata.options import MetadataOptions
 from improbable.readers.options import ReadOptions
 from improbable.runtime import console
 from improbable.runtime.flags import stage_of
@@ -22,7 +23,8 @@ from workflows.base import naming
 from workflows.base.parameters import Choice, Count, Group, Location, Setting, Switch, parameter_for
 from workflows.base.run import current_run, is_running
 
-ReadingOptions: Any = type("ReadingOptions", (), {field.name: parameter_for(field) for field in fields(ReadOptions)})
+_READING_FIELDS = (*fields(ReadOptions), *fields(MetadataOptions))
+ReadingOptions: Any = type("ReadingOptions", (), {field.name: parameter_for(field) for field in _READING_FIELDS})
 
 # These never change a result, so they are in no fingerprint.
 _RUN, _TUNING, _HADOOP = (

@@ -23,17 +23,14 @@ def find_repeated_ids(parts: list[str], documents: int, engine: Engine, workspac
     return EmbeddedEngine().run(RepeatedIds.of(), parts, f"{scratch}/repeats")
 
 
-def check_unique_ids(parts: list[str], documents: int, engine: Engine, workspace: Workspace, scratch: Path) -> None:
-    repeats = find_repeated_ids(parts, documents, engine, workspace, scratch)
-    if not repeats.parts:
-        return
+def repeated_id_error(parts: list[str], repeats: Outcome) -> UserError:
     repeated = min(pc.min(ids["id"]).as_py() for part in repeats.parts for ids in read_part(part, RepeatedIds.OUTPUT))
     holders = (
         batch.filter(pc.equal(batch["doc"], repeated))[:2] for part in parts for batch in read_part(part, PLACES)
     )
     first, second, *_ = sorted((row["file"], row["record"]) for batch in holders for row in batch.to_pylist())
     others = f" {repeats.counts['rows'] - 1:,} more ids repeat." if repeats.counts["rows"] > 1 else ""
-    raise UserError(
+    return UserError(
         f"Two documents have the id {repeated!r}: {place(*first)} and {place(*second)}.{others} "
-        "Remove or rename one, or name another field with --id-field."
+        "Remove or rename one, name another field with --id-field, or choose with --repeated-ids first or last."
     )

@@ -130,3 +130,8 @@ def test_fields_that_nobody_named_spoil_no_record():
 def test_an_id_has_a_limit():
     assert list(texts("r.jsonl", as_jsonl([{"id": "i" * 4096, "text": "x"}]))) == ["i" * 4096]
     assert "record 1: its id is over 4,096 bytes" in refusal("r.jsonl", as_jsonl([{"id": "i" * 4097, "text": "x"}]))
+
+
+def test_colour_codes_and_blanks_round_an_author_are_dropped():
+    (row,) = read({"r.jsonl": as_jsonl([{"title": "\x1b[1mUp\x1b[0m", "text": "\x1b[32mgo", "author": " Desk "}])})
+    assert (row["title"], row["text"], row["author"]) == ("Up", "go", "Desk")

@@ -1,0 +1,121 @@
+"""The table of documents, which any result joins to by `doc`."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from improbable.metadata.schemas import FIELDS, LANGUAGES
+from improbable.results import RESULTS, Declaration
+from improbable.storage.workspace import FORMAT_VERSION, Outcome, Receipt
+from workflows.base.result import Result
+from workflows.base.stage import Stage
+from workflows.document_fields import DocumentFields
+from workflows.engines import Engine
+from workflows.key_phrases import COMMON_TERMS, KeyPhrases, LanguageOption
+from workflows.prepare_files import PrepareFiles
+from workflows.trigrams import TotalNumTerms
+
+if TYPE_CHECKING:
+    import pyarrow as pa
+
+
+class DocumentLanguages(LanguageOption, Stage):
+    """Each document's language."""
+
+    # After the key phrases, where a run has both.
+    priority = -1
+
+    def requires(self) -> list[Stage]:
+        return [self.clone(PrepareFiles), self.clone(TotalNumTerms)]
+
+    def settings(self) -> dict[str, Any]:
+        from importlib.metadata import version
+
+        return super().settings() | {"stopwordsiso": version("stopwordsiso")}
+
+    def jobs(self, scratch: Path) -> list[Any]:
+        term_table = self.clone(TotalNumTerms).write_term_table(COMMON_TERMS, scratch)
+        return [self.job(language=self.language, term_table=term_table)]
+
+    def compute(self, engine: Engine, scratch: Path) -> Outcome:
+        """Detecting takes a pass over the text, which the key phrases may have made already."""
+        phrases = next(filter(self._has_these_languages, self.workspace.receipts(KeyPhrases.stage)), None)
+        if not phrases or self.engine_name != "embedded":
+            return super().compute(engine, scratch)
+        return _stored(self, self._from_key_phrases(phrases, scratch), LANGUAGES)
+
+    def _has_these_languages(self, phrases: Receipt) -> bool:
+        return (
+            phrases.format == FORMAT_VERSION
+            and phrases.sources[PrepareFiles.stage] == self.clone(PrepareFiles).fingerprint
+            and self.settings().items() <= phrases.settings.items()
+            and self.workspace.is_intact(phrases)
+        )
+
+    def _from_key_phrases(self, phrases: Receipt, scratch: Path) -> Iterator[pa.RecordBatch]:
+        import pyarrow as pa
+        import pyarrow.compute as pc
+
+        from improbable.arrays.row_queue import RowQueue
+        from improbable.storage.parts import read_part
+        from improbable.storage.schemas import PREPARED, schema_of
+
+        (job,), schema = self.jobs(scratch), schema_of(LANGUAGES | {"rank": "int32"})
+        rows = (batch for part in phrases.parts for batch in read_part(self.workspace.path(part), schema))
+        known = RowQueue((batch.filter(pc.equal(batch["rank"], 1)) for batch in rows), schema)
+        for batch in self.clone(PrepareFiles).batches(PREPARED):
+            places = pc.index_in(batch["doc"], known.peek(len(batch))["doc"])
+            found = known.peek(len(batch))["language"].take(places)
+            known.pop(len(places) - places.null_count)
+            if places.null_count:  # Documents with no phrase.
+                rest = job.map_batch(batch.select(["doc", "title", "text"]).filter(places.is_null()))
+                found = pc.replace_with_mask(found, places.is_null(), rest["language"])
+            yield pa.record_batch([batch["doc"], found], schema=job.OUTPUT)
+
+
+class Documents(LanguageOption, Result):
+    """Each document's title, author, date, language, length, file and further fields."""
+
+    priority = -1
+
+    def requires(self) -> list[Stage]:
+        return [self.clone(DocumentFields), self.clone(DocumentLanguages)]
+
+    def declaration(self) -> Declaration:
+        declared, stored = RESULTS["documents"], self.needs()[0].receipt().columns
+        return replace(declared, columns={**declared.columns, **{n: "string" for n in stored if n not in FIELDS}})
+
+    def compute(self, engine: Engine, scratch: Path) -> Outcome:
+        """Both inputs have a row for each document, in one order."""
+        import pyarrow as pa
+        import pyarrow.compute as pc
+
+        from improbable.arrays.row_queue import RowQueue
+        from improbable.storage.schemas import schema_of
+
+        (fields, detected), columns = self.needs(), self.declaration().columns
+        languages = RowQueue(detected.batches(schema_of(LANGUAGES)), schema_of(LANGUAGES))
+
+        def joined(batch: pa.RecordBatch) -> pa.RecordBatch:
+            beside = languages.pop(len(batch))
+            assert beside["doc"].equals(batch["doc"])
+            cells = batch.append_column("language", beside["language"]).select(list(columns)).columns
+            flat = [pc.binary_join(each, ", ") if pa.types.is_list(each.type) else each for each in cells]
+            return pa.record_batch(flat, names=list(columns))
+
+        return _stored(self, map(joined, fields.batches(schema_of(fields.receipt().columns))), columns)
+
+
+def _stored(task: Stage, batches: Iterable[pa.RecordBatch], columns: Any) -> Outcome:
+    from improbable.storage.parts import ARROW_SUFFIX, BY_DOCUMENT, write_part
+
+    task.workspace.files.make_folder(folder := task.workspace.new_path(task.stage))
+    parts, rows = [], 0
+    for number, batch in enumerate(batches):
+        parts.append(f"{folder}/{BY_DOCUMENT}-{number:05}{ARROW_SUFFIX}")
+        write_part(parts[-1], batch)
+        rows += len(batch)
+    return Outcome(parts, {"rows": rows}, (), dict(columns))

@@ -39,6 +39,7 @@ class Writer(io.RawIOBase):
         self._client, self._path, self._mode = client, path, mode
         self._kept: deque[bytes] = deque()
         self._kept_from = self._size = 0
+        self._attempts = iter(_REPLICATIONS)
         self._replication_to_restore: int | None = None
         self._writer: hdfs_native.FileWriter | None = None
         with as_os_error(path):
@@ -90,12 +91,13 @@ class Writer(io.RawIOBase):
         self._replication_to_restore = self._replication_to_restore or status.replication
         self._client.rename(self._path, broken := f"{self._path}.broken", overwrite=True)
         try:
-            for replication in _REPLICATIONS:
+            for replication in self._attempts:
                 try:
                     writer = self._create(replication)
                     for chunk in self._written_so_far(broken):
                         writer.write(chunk)
-                    writer.close() if then_close else writer.hsync()
+                    if then_close:
+                        writer.close()
                     return writer
                 except (RuntimeError, OSError) as again:
                     if _is_refusal(again):

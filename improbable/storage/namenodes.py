@@ -14,7 +14,7 @@ import hdfs_native
 from improbable.storage.hadoop_settings import read_site
 
 _DEFAULT_PORT = 8020
-_SECONDS_TO_ANSWER = 20
+_SECONDS_TO_ANSWER, _SECONDS_TO_FAIL_OVER = 20, 120
 _SETTINGS_VARIABLE = "IMPROBABLE_HDFS_SETTINGS"
 # What hdfs-native reads, and the umask.
 _CLIENT_SETTINGS = (
@@ -55,11 +55,11 @@ def open_client(root: str, settings: dict[str, str]) -> hdfs_native.Client:
         address = _address(url.netloc, settings)
         # A user wants to hear at once that it is down, whereas a task should wait for it to come back.
         if not submitter:
-            _first_to_answer(address, {address: settings})
+            _find_active(address, {address: settings})
         return _client(address, settings)
     # The client would wait for ever on a NameNode that hangs, so ask them all at once and put the active one first.
     names = [name.strip() for name in settings[key].split(",")]
-    first = _first_to_answer(url.netloc, {name: settings | {key: name} for name in names})
+    first = _find_active(url.netloc, {name: settings | {key: name} for name in names})
     order = ",".join(sorted(names, key=lambda name: name != first))
     return _client(url.netloc, settings | {key: order, f"dfs.client.failover.random.order.{url.netloc}": "false"})
 
@@ -77,11 +77,12 @@ def _client(authority: str, settings: dict[str, str]) -> hdfs_native.Client:
     return hdfs_native.Client(f"hdfs://{authority}", settings, config_dir=os.devnull)
 
 
-def _first_to_answer(authority: str, candidates: dict[str, dict[str, str]]) -> str:
-    """The name of the active NameNode or, while they are failing over, of one on standby."""
+def _find_active(authority: str, candidates: dict[str, dict[str, str]]) -> str:
+    """The name of the NameNode that serves. One on standby is asked again, since they may be failing over."""
     replies: queue.SimpleQueue[tuple[str, str]] = queue.SimpleQueue()
 
-    def ask(name: str) -> None:
+    def ask(name: str, pause: float) -> None:
+        time.sleep(pause)
         try:
             _client(authority, candidates[name] | {"dfs.client.failover.max.attempts": "0"}).get_file_info("/")
             replies.put((name, ""))
@@ -89,15 +90,17 @@ def _first_to_answer(authority: str, candidates: dict[str, dict[str, str]]) -> s
             replies.put((name, str(error)))
 
     for name in candidates:
-        threading.Thread(target=ask, args=[name], daemon=True).start()
-    problems, deadline = {}, time.monotonic() + _SECONDS_TO_ANSWER
+        threading.Thread(target=ask, args=[name, 0], daemon=True).start()
+    problems = dict.fromkeys(candidates, "no reply")
+    started, patience, unanswered = time.monotonic(), _SECONDS_TO_ANSWER, len(candidates)
     with suppress(queue.Empty):
-        for _ in candidates:
-            name, problem = replies.get(timeout=max(deadline - time.monotonic(), 0))
+        while unanswered:
+            name, problem = replies.get(timeout=max(started + patience - time.monotonic(), 0))
             if not problem:
                 return name
-            problems[name] = problem
-    for name in (name for name, problem in problems.items() if "StandbyException" in problem):
-        return name
-    silence = f"no reply in {_SECONDS_TO_ANSWER} s"
-    raise OSError("; ".join(f"{name}: {problems.get(name, silence).splitlines()[0][:200]}" for name in candidates))
+            if "StandbyException" in problem:
+                problems[name], patience = "on standby", _SECONDS_TO_FAIL_OVER
+                threading.Thread(target=ask, args=[name, 1], daemon=True).start()
+            else:
+                problems[name], unanswered = problem.splitlines()[0][:200], unanswered - 1
+    raise OSError("; ".join(f"{name}: {problem}" for name, problem in problems.items()))

@@ -3,7 +3,7 @@ VENV ?= .venv
 BIN := $(VENV)/bin
 PYTEST := $(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist loadgroup
 
-.PHONY: run test test-all lint bench scheduler pins
+.PHONY: run test test-all check-docker lint bench scheduler pins
 
 run: $(VENV)/installed-scheduler
 	@$(BIN)/luigi --module workflows LeastFrequentTrigrams
@@ -16,6 +16,9 @@ test: $(VENV)/installed-dev
 
 test-all: test
 	$(PYTEST) -m trial $(ARGS)
+
+check-docker: $(VENV)/installed-dev
+	PYTHONPATH=tests/support $(BIN)/python tests/docker/check.py
 
 lint: $(VENV)/installed-dev
 	$(BIN)/ruff check

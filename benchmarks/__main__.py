@@ -11,7 +11,6 @@ parser = argparse.ArgumentParser(prog="make bench ARGS=...", description=__doc__
 parser.add_argument("sections", nargs="*", help="default: all but hadoop, which needs a cluster")
 parser.add_argument("--runs", type=int, default=3, help="the most; fewer where they would take over three minutes")
 parser.add_argument("--corpus", action="append", choices=CORPORA, help="default: all")
-parser.add_argument("--every", type=int, default=1, help="hadoop: use every Nth novel")
 arguments = parser.parse_args()
 corpora = arguments.corpus or list(CORPORA)
 
@@ -27,7 +26,7 @@ SECTIONS = {
     "reruns": lambda: whole_product.reruns(arguments.runs),
     "readers": lambda: module("readers", novels()),
     "key-phrases": lambda: module("key_phrases"),
-    "hadoop": lambda: on_hadoop.run(arguments.every),
+    "hadoop": on_hadoop.run,
 }
 
 if unknown := set(arguments.sections) - set(SECTIONS):

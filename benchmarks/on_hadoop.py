@@ -1,89 +1,132 @@
-"""The Hadoop engine against a bare Streaming job and a plain mrjob port, on the cluster that the shell names."""
+"""The Hadoop engine against Spark on ten times the novels, on the cluster that the shell names, and what it costs."""
 
-import json
 import secrets
+import shutil
 import sys
+from collections.abc import Iterable, Iterator
+from importlib.util import find_spec
 from pathlib import Path
 
-from benchmarks.corpora import SCRATCH, novels
-from benchmarks.timing import Command, luigi, print_table
-from benchmarks.whole_product import cold_then_grown
-from improbable import read
+from benchmarks.against_peers import check_agreement
+from benchmarks.corpora import SCRATCH, eight_books, novels, tenfold
+from benchmarks.timing import OUTPUT, Command, luigi, print_table, read_once
 from improbable.query.results import Results
-from improbable.storage.files import filesystem, read_bytes
-from workflows.engines.yarn import find_streaming_jar
+from improbable.runtime.parallel import usable_cores
+from improbable.storage.files import filesystem
 
-_WALKTHROUGH = {"d1.txt": "a b b c d e\na c d e f\n", "d2.txt": "b c e e f\nb b c d f\n"}
-_TASKS_IN_GRAPH = 8
-_PLAIN_REDUCERS = 2
+_TRIGRAMS, _TF_IDF = "LeastFrequentTrigrams", "TfIdf"
+_MEASURES = {_TRIGRAMS: ("trigrams", "least_frequent_trigrams"), _TF_IDF: ("tf_idf", "tf_idf")}
+_SPARK_OUTPUT = SCRATCH / "spark"
+_TERABYTE = 1e12
 
 
-def run(every: int) -> None:
-    """`every` thins the novels, as the plain port takes the better part of an hour on all of them."""
+def run() -> None:
+    if not find_spec("pyspark"):
+        sys.exit(f"This benchmark needs Spark: {sys.executable} -m pip install pyspark")
     folder = f"hdfs:///tmp/improbable-bench-{secrets.token_hex(4)}"
     filesystem(folder).make_folder(folder)
     try:
-        rows = [_overhead(folder), _throughput(folder, every), _rerun(folder)]
-        print_table(["Work", "Improbable", "Peer", "Ratio"], rows)
-        _print_shuffles(folder)
+        _measure(folder)
     finally:
         filesystem(folder).remove(folder)
+        shutil.rmtree(_SPARK_OUTPUT, ignore_errors=True)
 
 
-def _overhead(folder: str) -> list[str]:
-    files, corpus = filesystem(folder), f"{folder}/walkthrough"
-    files.make_folder(corpus)
-    for name, text in _WALKTHROUGH.items():
-        with files.create(f"{corpus}/{name}") as file:
-            file.write(text.encode())
-    bare = ["hadoop", "jar", find_streaming_jar(), "-input", corpus, "-mapper", "cat", "-reducer", "cat", "-output"]
-    theirs = min(Command([*bare, f"{folder}/cat-{run}"]).seconds() for run in range(3))
-    ours = luigi("LeastFrequentTrigrams", corpus, output=f"{folder}/small", cold=False).seconds() / _TASKS_IN_GRAPH
-    return [
-        "A task on the walkthrough, against `cat`",
-        f"{ours:.1f} s",
-        f"{theirs:.1f} s",
-        f"{ours / theirs:.2f} of the time",
+def _measure(folder: str) -> None:
+    books = sorted(tenfold().iterdir())
+    read_once(tenfold(), novels())
+    spark_start_up = {task: _check_spark(task) for task in _MEASURES}
+
+    def ours(task: str, corpus: Path, name: str) -> float:
+        return luigi(task, corpus, output=f"{folder}/{name}", cold=False).seconds()
+
+    # The first job on a new cluster is slower than any later one.
+    tiny = _corpus_of("tiny", sorted(eight_books().iterdir(), key=_size)[:1])
+    ours("PrepareFiles", tiny, "warm-up")
+    start_up = {task: ours(task, tiny, f"tiny-{task}") for task in _MEASURES}
+    cold = {_TF_IDF: ours(_TF_IDF, tenfold(), _TF_IDF)}
+    cold[_TRIGRAMS] = ours(_TRIGRAMS, _corpus_of("growing", set(books) - set(books[::100])), _TRIGRAMS)
+    tables = {task: list(_bytes_by_stage(f"{folder}/{task}")) for task in _MEASURES}
+    rerun = ours(_TRIGRAMS, _corpus_of("growing", books[::100], is_new=False), _TRIGRAMS)
+    ours("KeyPhrases", novels(), "phrases")
+
+    spark = {_TF_IDF: _spark(_TF_IDF, tenfold()).seconds()}
+    _check_same_number_of_rows(f"{folder}/{_TF_IDF}")
+    fifth = _spark(_TRIGRAMS, _corpus_of("fifth", books[: len(books) // 5])).seconds()
+    spark[_TRIGRAMS] = spark_start_up[_TRIGRAMS] + (fifth - spark_start_up[_TRIGRAMS]) * 5 * 0.99
+
+    work = {task: cold[task] - start_up[task] for task in _MEASURES}
+    rework = rerun - start_up[_TRIGRAMS]
+    rows = [
+        [f"`{task}`{note}", f"{cold[task]:.0f} s", f"{spark[task]:.0f} s", f"{spark[task] / cold[task]:.1f}× the speed"]
+        for task, note in [(_TF_IDF, ", against Spark"), (_TRIGRAMS, ", against Spark's time on a fifth, scaled up")]
     ]
-
-
-def _throughput(folder: str, every: int) -> list[str]:
-    books, corpus = sorted(novels().iterdir())[::every], SCRATCH / f"novels-{every}"
-    corpus.mkdir(exist_ok=True)
-    with filesystem(folder).create(f"{folder}/lines") as lines:
-        for book in books:
-            (corpus / book.name).write_bytes(book.read_bytes())
-            lines.write("".join(f"{book.stem}\t{line}\n" for line in book.read_text("utf-8").split("\n")).encode())
-    ours = luigi("LeastFrequentTrigrams", corpus, output=f"{folder}/novels", cold=False).seconds()
-    best = {(row["doc"], row["trigram"]) for row in read("least_frequent_trigrams", f"{folder}/novels").to_pylist()}
-    script = Path(__file__).parent / "peers" / "plain_mrjob.py"
-    plain = [sys.executable, script, "-r", "hadoop", "--python-bin", sys.executable, "--no-bootstrap-mrjob"]
-    plain += ["-D", f"mapreduce.job.reduces={_PLAIN_REDUCERS}", "--hadoop-tmp-dir", f"{folder}/tmp"]
-    theirs = Command([*plain, "--output-dir", f"{folder}/plain", f"{folder}/lines"]).seconds()
-
-    text = "".join(read_bytes(each.path).decode() for each in filesystem(folder).glob(folder, "plain/part-*"))
-    found = {(json.loads(doc), json.loads(row)[1]) for doc, row in (line.split("\t") for line in text.splitlines())}
-    if len(found) != 10 * len(books) or not found <= best:
-        sys.exit("The plain port and Improbable disagree")
-    work = f"`LeastFrequentTrigrams` on {len(books)} novels, against plain mrjob"
-    return [work, f"{ours:.0f} s", f"{theirs:.0f} s", f"{theirs / ours:.1f}× the speed"]
-
-
-def _rerun(folder: str) -> list[str]:
-    cold, rerun = cold_then_grown(f"{folder}/grown")
-    work = "`LeastFrequentTrigrams` after 1% is added to 1 GB, against a cold run"
-    return [work, f"{rerun:.0f} s", f"{cold:.0f} s", f"{rerun / cold:.2f} of the time"]
-
-
-def _print_shuffles(folder: str) -> None:
-    results = Results(f"{folder}/novels")
-    corpus = results.public_receipt("least_frequent_trigrams")
-    for task in ("TfIdf", "KeyPhrases"):
-        luigi(task, corpus["corpus"], output=f"{folder}/novels", cold=False).seconds()
-    size = corpus["counts"]["bytes"]
-    rows = (
-        [f"`{each.stage}`", f"{each.seconds:.0f} s"]
-        + [f"{amount / size:.3f}" for amount in (each.counts.get("shuffled_bytes", 0), sum(each.parts.values()))]
-        for each in map(results.receipt, results.workspace.latest())
+    share = f"{rework / work[_TRIGRAMS]:.2f} of the time"
+    again = f"`{_TRIGRAMS}` after 1% is added, against a cold run, each less the jobs' start-up"
+    print_table(
+        ["Work", "Improbable", "Peer", "Ratio"], [*rows, [again, f"{rework:.0f} s", f"{work[_TRIGRAMS]:.0f} s", share]]
     )
-    print_table(["Stage", "Time", "Bytes shuffled for each byte of corpus", "Bytes stored for each"], rows)
+    _print_costs(start_up, work, sum(map(_size, books)))
+    phrases = [row for row in _bytes_by_stage(f"{folder}/phrases") if "key_phrases" in row[0]]
+    stages = {row[0]: row for row in [*tables[_TF_IDF], *tables[_TRIGRAMS], *phrases]}
+    print_table(["Stage", "Time", "Shuffled, for each byte of corpus", "Stored", "Published"], stages.values())
+
+
+def _print_costs(start_up: dict[str, float], work: dict[str, float], corpus_bytes: int) -> None:
+    def core_hours(seconds: float) -> str:
+        return f"{seconds * usable_cores() / 3600 * _TERABYTE / corpus_bytes:.1f}"
+
+    def row(task: str) -> list[str]:
+        embedded = luigi(task, tenfold()).seconds()
+        costs = core_hours(work[task]), core_hours(embedded), f"{work[task] / embedded:.1f}×"
+        return [f"`{task}`", f"{start_up[task]:.0f} s", *costs]
+
+    header = ["Task", "Start-up", "Core-hours a terabyte, on Hadoop", "Embedded", "Cores to draw level"]
+    print_table(header, map(row, _MEASURES))
+
+
+def _bytes_by_stage(output: str) -> Iterator[list[str]]:
+    results = Results(output)
+    size = results.receipt("prepare_files").counts["bytes"]
+    for receipt in map(results.receipt, results.workspace.latest()):
+        published = filesystem(output).stat(f"{output}/{receipt.stage}.tsv")
+        amounts = (
+            receipt.counts.get("shuffled_bytes", 0),
+            sum(receipt.parts.values()),
+            published.size if published else 0,
+        )
+        yield [f"`{receipt.stage}`", f"{receipt.seconds:.0f} s", *(f"{amount / size:.3f}" for amount in amounts)]
+
+
+def _spark(task: str, corpus: Path) -> Command:
+    script = Path(__file__).parent / "peers" / "with_spark.py"
+    return Command([sys.executable, script, _MEASURES[task][0], corpus, _SPARK_OUTPUT], _SPARK_OUTPUT)
+
+
+def _check_spark(task: str) -> float:
+    """That it agrees on the eight books. Returns its time on them, which is nearly all start-up."""
+    measure, stage = _MEASURES[task]
+    luigi(task, eight_books()).seconds()
+    seconds = _spark(task, eight_books()).seconds()
+    check_agreement(measure, OUTPUT / f"{stage}.tsv", _SPARK_OUTPUT / "*.csv")
+    return seconds
+
+
+def _check_same_number_of_rows(output: str) -> None:
+    theirs = sum(path.read_bytes().count(b"\n") - 1 for path in _SPARK_OUTPUT.glob("*.csv"))
+    if (ours := Results(output).receipt("tf_idf").counts["rows"]) != theirs:
+        sys.exit(f"Hadoop gave {ours:,} postings and Spark {theirs:,}, so there is nothing to compare")
+
+
+def _corpus_of(name: str, paths: Iterable[Path], is_new: bool = True) -> Path:
+    corpus = SCRATCH / name
+    if is_new:
+        shutil.rmtree(corpus, ignore_errors=True)
+        corpus.mkdir()
+    for path in paths:
+        (corpus / path.name).symlink_to(path)
+    return corpus
+
+
+def _size(path: Path) -> int:
+    return path.stat().st_size

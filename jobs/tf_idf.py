@@ -41,7 +41,7 @@ class TfIdf(JoinJob):
         )
 
     def reduce_batch(self, counts: np.ndarray, rows: pa.RecordBatch) -> pa.RecordBatch:
-        """Few postings differ in their numbers, so each combination is scored, stored and later spelled only once."""
+        """Few postings differ in their numbers, so each combination is scored, stored and later formatted only once."""
         terms, _ = codes_of(rows["term"])
         wanted = (counts >= self.options.min_df) & (counts <= self.options.max_df)
         if not wanted.all():

@@ -1,5 +1,6 @@
 """The few rows of a result that a run's summary shows, picked as all its rows go by on their way to be published."""
 
+from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
@@ -20,7 +21,7 @@ class BestRows:
     def __init__(self, preview: Preview, schema: pa.Schema) -> None:
         self._preview, self._schema = preview, schema
         self._measure, self._sign = ("rank", 1) if "rank" in schema.names else (preview.score, -1)
-        self._best: dict[str, tuple[float, str, float]] = {}
+        self.found: dict[str, tuple[float, str, float]] = {}
 
     def add(self, batch: pa.RecordBatch) -> pa.RecordBatch:
         """Hands the batch on."""
@@ -38,25 +39,30 @@ class BestRows:
         for key in keys.filter(wanted).to_pylist():
             own = tied.filter(pc.equal(tied[self._preview.key], key))
             for row in own.sort_by(self._preview.label)[:1].to_pylist():
-                found = row[self._measure] * self._sign, row[self._preview.label], row[self._preview.score]
-                self._best[key] = min(found, self._best.get(key, found))
-        # One more than is shown tells that there are more.
-        self._best = dict(sorted(self._best.items(), reverse=self._preview.last_first)[: MOST_KEYS + 1])
+                best = row[self._measure] * self._sign, row[self._preview.label], row[self._preview.score]
+                self.merge({key: best})
         return batch
 
+    def merge(self, found: Mapping[str, Any]) -> None:
+        """Take in what another has `found`, among other rows."""
+        for key, best in found.items():
+            self.found[key] = min(tuple(best), self.found.get(key, tuple(best)))
+        # One more than is shown tells that there are more.
+        self.found = dict(sorted(self.found.items(), reverse=self._preview.last_first)[: MOST_KEYS + 1])
+
     def result(self) -> dict[str, Any]:
-        preview, is_cut = self._preview, len(self._best) > MOST_KEYS
+        preview, is_cut = self._preview, len(self.found) > MOST_KEYS
         end = "last" if preview.last_first else "first"
         which = f"each of the {end} {MOST_KEYS} {preview.key_noun}s" if is_cut else f"each {preview.key_noun}"
-        rows = [[key, score, label] for key, (_, label, score) in self._best.items()]
+        rows = [[key, score, label] for key, (_, label, score) in self.found.items()]
         return {"caption": f"{preview.best} of {which}", "rows": rows[:MOST_KEYS]}
 
     def _contenders(self, codes: np.ndarray, keys: pa.Array) -> np.ndarray:
         """Which keys may yet be among those shown. After the first batches few are, and their rows go unread."""
         wanted = np.ones(len(keys), bool)
-        if len(self._best) > MOST_KEYS:
+        if len(self.found) > MOST_KEYS:
             within = pc.greater_equal if self._preview.last_first else pc.less_equal
-            wanted = within(keys, list(self._best)[-1]).to_numpy(zero_copy_only=False)
+            wanted = within(keys, list(self.found)[-1]).to_numpy(zero_copy_only=False)
         if wanted.sum() > MOST_KEYS + 1:
             occurs = np.zeros(len(keys), bool)
             occurs[codes] = True

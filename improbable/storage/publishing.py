@@ -42,12 +42,16 @@ class Publication:
         from zlib_ng.zlib_ng import crc32
 
         checksum = 0
-        with self.workspace.replacing(self.path) as file:
+        with self.workspace.files.create(draft := self.workspace.new_path("draft")) as file:
             for chunk in content:
                 file.write(chunk)
                 checksum = crc32(chunk, checksum)
-            self.check_ours()
-            self.workspace.files.create(self._claim).close()
+        self.put_in_place(draft, checksum, receipt)
+
+    def put_in_place(self, draft: str, checksum: int, receipt: dict[str, Any]) -> None:
+        self.check_ours()
+        self.workspace.files.create(self._claim).close()
+        self.workspace.put_in_place(draft, self.path)
         header = {"written_by": "improbable", "format": FORMAT_VERSION}
         self.workspace.write_json(
             self.receipt_path, header | receipt | {"file": self._describe_file(), "crc32": checksum}, indent=2

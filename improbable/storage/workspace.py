@@ -82,6 +82,9 @@ class Workspace:
         """Write a file that appears whole or not at all, and no more open than the one before it."""
         with self.files.create(draft := self.new_path("draft")) as file:
             yield file
+        self.put_in_place(draft, path)
+
+    def put_in_place(self, draft: str, path: str) -> None:
         take_permissions(draft, path)
         restrict(draft, self.audience)
         self.files.rename(draft, path)

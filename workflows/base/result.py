@@ -13,9 +13,13 @@ from improbable.storage.publishing import Publication
 from workflows.base.run import current_run
 from workflows.base.stage import Stage
 from workflows.base.targets import PublishedTarget
+from workflows.engines.choice import engine_for
 
 if TYPE_CHECKING:
     import pyarrow as pa
+
+# As stored on HDFS. The driver publishes less than this in about the time that a job would take.
+_LARGE_BYTES = 1 << 30
 
 
 class Result(Stage):
@@ -35,9 +39,9 @@ class Result(Stage):
         if not self.output().exists():
             super().make(progress)
             progress.say("publishing")
-            self.publish()
+            self.publish(progress)
 
-    def publish(self) -> None:
+    def publish(self, progress: Progress) -> None:
         from improbable.query.preview import BestRows
         from improbable.storage import formats
         from improbable.storage.parts import read_encoded_part
@@ -45,6 +49,10 @@ class Result(Stage):
 
         declared = self.declaration()
         schema, receipt = schema_of(declared.columns), self.public_receipt() | {"columns": declared.columns}
+        if self.engine_name == "hadoop" and sum(self.receipt().parts.values()) > (self.shard_size or _LARGE_BYTES):
+            from workflows.engines.parallel_publishing import publish_in_parallel
+
+            return publish_in_parallel(engine_for(self, progress), self.publication, self.parts(), declared, receipt)
         best = BestRows(declared.preview, schema) if declared.preview else None
 
         def batches() -> Iterator[pa.RecordBatch]:

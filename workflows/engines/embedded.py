@@ -15,10 +15,10 @@ import pyarrow as pa
 from mrjob.parse import parse_mr_job_stderr
 
 from improbable.arrays.columns import codes_of
-from improbable.arrays.encoded import decoded_batch
 from improbable.corpus.assignment import Assignment, Prepared
 from improbable.runtime.console import Progress
 from improbable.runtime.parallel import in_threads, usable_cores
+from improbable.storage import blocks
 from improbable.storage.parts import ARROW_SUFFIX, BY_DOCUMENT, chunks_of, column_names, read_chunk
 from improbable.storage.shared_arrays import SharedArrays
 from improbable.storage.workspace import Outcome
@@ -80,10 +80,10 @@ class EmbeddedEngine:
 
         def map_chunk(number: int) -> None:
             rows = job.map_batch(_read(chunks[number], job, SharedArrays()))
-            shuffle.send(number, decoded_batch(rows, job.SHUFFLED))
+            shuffle.send(number, blocks.plain(rows, job.SHUFFLED))
 
         def reduce(buckets: Buckets, _: SharedArrays) -> pa.RecordBatch:
-            return job.reduce_batch(shuffle.receive(buckets))
+            return job.reduce_batch(blocks.restored(shuffle.receive(buckets), job.SHUFFLED))
 
         self._each("mapping", map_chunk, range(len(chunks)))
         return [partial(reduce, buckets) for buckets in shuffle.partitions()]

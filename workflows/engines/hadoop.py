@@ -17,7 +17,7 @@ from improbable.storage.files import base_name, read_bytes
 from improbable.storage.parts import BY_DOCUMENT
 from improbable.storage.workspace import Outcome
 from jobs.base.job import COUNTER_GROUP, Job
-from jobs.base.task_io import MANIFEST_FORMAT, THREADS
+from jobs.base.task_io import MANIFEST_FORMAT
 from workflows.base.task import CorpusTask
 from workflows.engines import finish
 from workflows.engines.job_plan import plan_job
@@ -57,8 +57,8 @@ class HadoopEngine:
         uploaded = zip(upload_inputs(assignments, staging, self._progress), stems, strict=True)
         manifest = (replace(assignment, stem=stem).to_line() for assignment, stem in uploaded)
         files.make_folder(folder)
-        told, _ = self._launch(PrepareFiles.of(), list(manifest), reducers=0)
-        by_stem = dict(told)
+        printed, _ = self._launch(PrepareFiles.of(), list(manifest), reducers=0)
+        by_stem = dict(printed)
         return [Prepared(*by_stem[stem]) for stem in stems]
 
     def run(self, job: Job, inputs: list[str], folder: str) -> Outcome:
@@ -107,21 +107,22 @@ class HadoopEngine:
 def _jobconf(name: str, mappers: int, reducers: int) -> dict[str, object]:
     settings: dict[str, object] = {
         "mapreduce.job.name": f"Improbable {name}",
+        # The second step of a join would otherwise split even a tiny file in two.
+        "mapreduce.job.maps": 1,
         "mapreduce.job.reduces": reducers,
-        "mapreduce.map.cpu.vcores": THREADS,
-        "mapreduce.reduce.cpu.vcores": THREADS,
         # Whatever the cluster's defaults: a line is a mapper's work, blocks are compressed already, and the driver
         # reads what the tasks print.
         "mapreduce.input.lineinputformat.linespermap": 1,
         "mapreduce.map.output.compress": "false",
         "mapreduce.output.fileoutputformat.compress": "false",
-        # A small job runs inside its application master, which saves starting a container for each task.
-        "mapreduce.job.ubertask.enable": "false",
     }
-    if mappers == 1 and reducers <= 1:
-        settings["mapreduce.job.ubertask.enable"] = "true"
-        settings |= {"yarn.app.mapreduce.am.resource.mb": 2048, "yarn.app.mapreduce.am.resource.cpu-vcores": THREADS}
-    return settings
+    # A small job runs inside its application master, which saves starting a container for each task.
+    one_container = {
+        "mapreduce.job.ubertask.enable": "true",
+        "yarn.app.mapreduce.am.resource.mb": 2048,
+        "yarn.app.mapreduce.am.resource.cpu-vcores": "${mapreduce.map.cpu.vcores}",
+    }
+    return settings | one_container if mappers == 1 and reducers <= 1 else settings
 
 
 def _totals(steps: list[dict[str, dict[str, int]]]) -> dict[str, int]:

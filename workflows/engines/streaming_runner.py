@@ -26,6 +26,7 @@ from improbable.storage.hdfs import roots_in_use
 from improbable.storage.namenodes import task_environment
 from improbable.storage.workspace import Workspace
 from jobs.base import failure_notes
+from jobs.base.task_io import THREADS
 from workflows.engines import yarn
 from workflows.engines.heap import heap_settings
 
@@ -36,6 +37,8 @@ _DEFAULT_JOBCONF = {
     # Python works beside each task's JVM, in the same container.
     "mapreduce.map.memory.mb": 2048,
     "mapreduce.reduce.memory.mb": 2048,
+    "mapreduce.map.cpu.vcores": THREADS,
+    "mapreduce.reduce.cpu.vcores": THREADS,
     "stream.map.input.ignoreKey": "true",
 }
 _JOB_ID = re.compile(r"Submitting tokens for job: job_(\w+)")

@@ -6,6 +6,7 @@ import shutil
 import zipfile
 from collections.abc import Callable, Iterator
 from dataclasses import replace
+from itertools import groupby
 from pathlib import Path
 from typing import BinaryIO
 
@@ -15,26 +16,33 @@ from improbable.corpus.assignment import Assignment, Member
 from improbable.errors import MissingInputError
 from improbable.runtime.console import Progress
 from improbable.runtime.packages import source_files
+from improbable.runtime.parallel import in_threads
 from improbable.storage.files import filesystem, is_hdfs
 from improbable.storage.hdfs import connect
 from improbable.storage.workspace import Workspace
 
 _COPY_BYTES = 4 << 20
+# One stream waits on its DataNodes' disks, and leaves the driver's network idle.
+_UPLOADS_AT_ONCE = 4
 
 
 def upload_inputs(assignments: list[Assignment], folder: str, progress: Progress) -> Iterator[Assignment]:
     """The same assignments, with local files replaced by copies. An assignment's files go into one pack."""
+
+    def upload(numbered: tuple[int, list[Assignment]]) -> list[Assignment]:
+        number, alike = numbered
+        members = alike[0].members
+        if not members or is_hdfs(members[0].path):
+            return alike
+        copies = dict(zip((each.path for each in members), _pack(members, f"{folder}/{number}"), strict=True))
+        return [replace(a, members=[copies[each.path]._replace(split=each.split) for each in a.members]) for a in alike]
+
     progress.say("uploading")
-    copies: dict[str, Member] = {}
-    for number, assignment in enumerate(assignments):
-        members = assignment.members
-        if members and not is_hdfs(members[0].path):
-            # The splits of a large file share one copy.
-            if members[0].path not in copies:
-                copies = dict(zip((each.path for each in members), _pack(members, f"{folder}/{number}"), strict=True))
-            members = [copies[each.path]._replace(split=each.split) for each in members]
-        progress.advance((number + 1) / len(assignments))
-        yield replace(assignment, members=members)
+    # The splits of a large file share one copy.
+    groups = [list(alike) for _, alike in groupby(assignments, lambda each: each.members and each.members[0].path)]
+    for done, uploaded in enumerate(in_threads(upload, enumerate(groups), _UPLOADS_AT_ONCE), start=1):
+        progress.advance(done / len(groups))
+        yield from uploaded
 
 
 def code_archive(workspace: Workspace) -> str:

@@ -7,6 +7,7 @@ import signal
 import subprocess
 import sys
 import time
+import zlib
 from pathlib import Path
 from urllib.request import urlopen
 
@@ -63,6 +64,7 @@ def test_many_small_files_are_packed_into_one_task(project):
 
 def test_a_corpus_on_hdfs_with_a_large_avro_file_is_split_among_mappers(project):
     texts = {f"d{number}": f"w{number % 7} w{number % 11} and w{number}" for number in range(3000)}
+    texts['"quoted'] = "and"
     write_avro(project.folder / "big" / "a folder" / "news.avro", texts, sync_interval=2000)
     (project.folder / "big" / "_SUCCESS").touch()
     hadoop(project, "hadoop", "fs", "-mkdir", "-p", project.output)
@@ -78,6 +80,14 @@ def test_a_corpus_on_hdfs_with_a_large_avro_file_is_split_among_mappers(project)
     embedded = Project(project.folder / "embedded", env=project.env, corpus=project.corpus)
     embedded.run("TfIdf", "--shard-size", 30_000)
     assert embedded.table("tf_idf") == project.table("tf_idf")
+
+    # A result of more than a shard is published by mappers, in pieces.
+    assert "Improbable PublishedPieces" in [each["name"] for each in applications(project)]
+    receipt = json.loads(hadoop(project, "hadoop", "fs", "-cat", f"{project.output}/tf_idf.receipt.json"))
+    published = hadoop(project, "hadoop", "fs", "-cat", f"{project.output}/tf_idf.tsv")
+    assert receipt["crc32"] == zlib.crc32(published.encode())
+    assert receipt["preview"] == embedded.receipt("tf_idf")["preview"]
+    assert sorted(published.split("\n")) == sorted((embedded.folder / "output/tf_idf.tsv").read_text().split("\n"))
 
 
 def test_nodes_with_a_bare_python_run_from_the_archive(project):

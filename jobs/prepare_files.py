@@ -62,17 +62,19 @@ def prepare(assignment: Assignment, entries: list[LogEntry], threads: int = 1) -
     members = takewhile(lambda _: not is_strict or len(log.bad_files) < SCREENFUL, assignment.members)
     sources = (Source(each.name, each.open, Split(*each.split) if each.split else None) for each in members)
     tables = read_documents(sources, assignment.options, assignment.batch_bytes, log.add)
-    yield from in_threads(partial(add_terms, span=assignment.span, threads=threads), tables, threads)
+    mend = not assignment.options.keep_broken_words
+    yield from in_threads(partial(add_terms, span=assignment.span, threads=threads, mend=mend), tables, threads)
     entries += log.entries()
 
 
-def add_terms(documents: pa.Table, span: str, threads: int) -> pa.RecordBatch:
+def add_terms(documents: pa.Table, span: str, threads: int, mend: bool = True) -> pa.RecordBatch:
     (batch,) = documents.combine_chunks().to_batches()
     title, text = batch["title"].cast(pa.large_string()), batch["text"]
     if span == "paragraph":
         title, text = unwrap(title), unwrap(text)
-    nothing, line_end = (pa.scalar(each, pa.large_string()) for each in ("", "\n"))
-    terms = tokenise(pc.binary_join_element_wise(title, text, nothing, line_end), threads)
+    # The NUL keeps a title that ends in a hyphen from being joined to the text.
+    nothing, line_end = (pa.scalar(each, pa.large_string()) for each in ("", "\0\n"))
+    terms = tokenise(pc.binary_join_element_wise(title, text, nothing, line_end), threads, mend)
     return batch.append_column("terms", terms).select(PREPARED.names)
 
 

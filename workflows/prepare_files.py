@@ -18,6 +18,7 @@ from improbable.runtime.console import plural
 from improbable.runtime.parallel import max_chunk_size
 from improbable.storage.files import base_name, is_hdfs
 from improbable.storage.workspace import Outcome, Workspace
+from improbable.text import TABLE_VERSIONS
 from workflows.base.run import current_run
 from workflows.base.stage import Stage
 from workflows.engines import Engine
@@ -40,7 +41,7 @@ class PrepareFiles(Stage):
             raise OptionError(str(error)) from None
 
     def settings(self) -> dict[str, Any]:
-        return asdict(self.read_options()) | {"span": self.span, "version": self.VERSION}
+        return asdict(self.read_options()) | {"span": self.span, "version": self.VERSION, **TABLE_VERSIONS}
 
     def listing(self) -> Corpus:
         path_filter = self.read_options().path_filter

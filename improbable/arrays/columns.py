@@ -35,6 +35,16 @@ def codes_of(column: pa.Array) -> tuple[np.ndarray, pa.Array]:
     return column.indices.to_numpy(), column.dictionary
 
 
+def extended(dictionary: pa.Array, names: pa.Array) -> tuple[np.ndarray, pa.Array]:
+    """The names' codes in a large dictionary, with those that it lacks added at its end. Only the names are hashed."""
+    codes, distinct = codes_of(names)
+    numbers = np.full(len(distinct) + 1, -1, np.int32)
+    numbers[pc.index_in(dictionary, distinct).fill_null(len(distinct)).to_numpy()] = np.arange(len(dictionary))
+    is_new = numbers[:-1] < 0
+    numbers[np.flatnonzero(is_new)] = len(dictionary) + np.arange(is_new.sum())
+    return numbers.take(codes), pa.concat_arrays([dictionary, distinct.filter(is_new)])
+
+
 def gather(values: np.ndarray, codes: np.ndarray) -> np.ndarray:
     """`values[codes]` for numbers, at twice the speed: NumPy would first widen the codes and check each one."""
     return pc.take(values, codes, boundscheck=False).to_numpy()

@@ -29,6 +29,7 @@ class ReadOptions:
     strip_gutenberg: bool = option(False, "Drop Project Gutenberg's header and licence")
     whole_page: bool = option(False, "Take all of a web page's visible text, its menus and footers too")
     read_attachments: bool = option(False, "Read the files attached to mail, as documents of their own")
+    keep_broken_words: bool = option(False, "Do not mend words that a hyphen broke at a line's end")
     skip_unreadable: bool = option(False, "List unreadable files and records, and carry on")
     max_document_mb: int = option(256, "The most that one document may hold", least=1)
 

@@ -1,22 +1,29 @@
 """The definition of a term, applied to arrays of code points. docs/measures.md states it in words."""
 
 import re
-import unicodedata
 from collections.abc import Callable
 from functools import cache, partial
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
+import unicodedata2 as unicodedata
 
 from improbable.arrays.columns import bytes_of, coded, codes_of, strings_of
+from improbable.text import check_tables, segmentation
+
+check_tables("unicodedata2", unicodedata.unidata_version)
 
 APOSTROPHES = "'’ʼ"
 # The kinds of character. Terms are made of the last two; UNSPACED is for scripts that are written without blanks.
 SEPARATOR, LINE_END, IGNORED, LETTER, UNSPACED = range(5)
 
-_HAN_OR_HIRAGANA = ("CJK UNIFIED IDEOGRAPH", "CJK COMPATIBILITY IDEOGRAPH", "HIRAGANA ", "HENTAIGANA ", "HANGZHOU ")
-_OTHER_HAN = "々〇〻\U00016fe3\U00016ff0\U00016ff1"
+_TATWEEL = "\u0640"
+# How the Unicode names of the unspaced scripts' characters begin.
+_UNSPACED_NAMES = re.compile(
+    "CJK |HANGZHOU |HIRAGANA |HENTAIGANA |(COMBINING )?KATAKANA|THAI |LAO |KHMER |MYANMAR "
+    "|(VERTICAL )?IDEOGRAPHIC (ITERATION|CLOSING|NUMBER)|(OLD )?CHINESE |VIETNAMESE |YANGQIN "
+)
 # Normalising sorts each run of combining marks, in quadratic time. As in the Stream-Safe Text Format of UAX #15,
 # an invisible character is put in to end a run at 30.
 _LONGEST_MARK_RUN, _WORD_JOINER = 30, "\u2060"
@@ -42,16 +49,17 @@ def letter_counts(strings: pa.Array) -> np.ndarray:
 
 
 def may_compose(character: str) -> bool:
-    """Whether normalising could join it to the character before: a mark, or the vowel or end of a Hangul syllable."""
+    """Whether normalising could join it to the character before: a mark, or a later letter of a syllable."""
     first = unicodedata.normalize("NFKD", character)[0]
-    return unicodedata.category(first)[0] == "M" or "\u1160" <= first <= "\u11ff"
+    return unicodedata.category(first)[0] == "M" or "\u1160" <= first <= "\u11ff" or first == "\U00016d67"
 
 
 def opens_run(points: np.ndarray, kinds: np.ndarray) -> np.ndarray:
     """Whether each character starts a term, or a run of some other kind."""
-    opens = kinds == UNSPACED
-    opens[:1] = True
-    opens[1:] |= kinds[1:] != kinds[:-1]
+    opens = np.ones(len(kinds), bool)
+    opens[1:] = kinds[1:] != kinds[:-1]
+    if len(unspaced := np.flatnonzero(kinds == UNSPACED)):
+        opens[unspaced.take(segmentation.word_starts(points.take(unspaced), opens.take(unspaced)))] = True
     return opens
 
 
@@ -87,12 +95,11 @@ def kind_of(character: str) -> int:
 
 def _kind_when_normal(character: str) -> int:
     category = unicodedata.category(character)
-    if character in APOSTROPHES or (category == "Cf" and character != "\u200b"):
+    if character in APOSTROPHES + _TATWEEL or (category == "Cf" and character != "\u200b"):
         return IGNORED
     if category[0] not in "LMN":
         return LINE_END if character == "\n" else SEPARATOR
-    is_unspaced = character in _OTHER_HAN or unicodedata.name(character, "").startswith(_HAN_OR_HIRAGANA)
-    return UNSPACED if is_unspaced else LETTER
+    return UNSPACED if _UNSPACED_NAMES.match(unicodedata.name(character, "")) else LETTER
 
 
 def _normalised(strings: pa.Array) -> np.ndarray:
@@ -101,7 +108,8 @@ def _normalised(strings: pa.Array) -> np.ndarray:
     if marks := "".join(filter(_combines, map(chr, _distinct(points_of(text))))):
         text = re.sub(f"[{marks}]{{{_LONGEST_MARK_RUN}}}(?=[{marks}])", rf"\g<0>{_WORD_JOINER}", text)
     # One at a time, since most pass the quick check that they are normal already.
-    return points_of("\0".join(map(partial(unicodedata.normalize, "NFKC"), text.split("\0"))).lower())
+    text = "\0".join(map(partial(unicodedata.normalize, "NFKC"), text.split("\0")))
+    return points_of(text.replace("İ", "i").lower())
 
 
 def _combines(character: str) -> bool:

@@ -1,15 +1,17 @@
 """Text to terms. The Unicode rules run once on each distinct piece of a batch, not on every word of its text."""
 
 import re
+from functools import partial
 from itertools import pairwise
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from improbable.arrays.columns import bytes_of, coded, codes_of, offsets_of
+from improbable.arrays.columns import bytes_of, coded, extended, offsets_of
 from improbable.runtime.parallel import in_threads
 from improbable.text import rules
+from improbable.text.broken_words import with_mending
 from improbable.text.pieces import expand, split_bare
 
 # Among a text's terms, this stands wherever one or more lines end.
@@ -30,16 +32,19 @@ def _folding(kept: str) -> bytes:
 
 
 _FOLD = _folding("'")
-# A combining stroke composes with <=>, and a capital sigma looks past .:^` to see whether it ends its word. Where
-# UTF-8's first byte for either occurs, those marks are left for the full rules.
-_CAUTIOUS_FOLD = _folding("'<=>.:^`")
+# A combining stroke composes with <=> and a dot with I, and a capital sigma looks past .:^` to see whether it ends its
+# word. Where UTF-8's first byte for any of those occurs, these are left for the full rules.
+_CAUTIOUS_FOLD = _folding("'<=>I.:^`")
 _MAY_SEE_NEIGHBOURS = b"\xcc\xce\xcf\xf0"
 
 
-def tokenise(texts: pa.Array, threads: int = 1) -> pa.ListArray:
-    """Each text's terms and line ends."""
-    data, bounds = bytes_of(texts)
+def tokenise(texts: pa.Array, threads: int = 1, mend: bool = False) -> pa.ListArray:
+    """Each text's terms and line ends. With `mend`, the vocabulary may hold terms that no text has."""
+    as_it_stands = partial(_tokenise, threads=threads)
+    return with_mending(as_it_stands, *bytes_of(texts)) if mend else as_it_stands(*bytes_of(texts))
 
+
+def _tokenise(data: np.ndarray, bounds: np.ndarray, threads: int) -> pa.ListArray:
     def tokenise_block(block: tuple[int, int]) -> pa.ListArray:
         start, stop = block
         folded = (
@@ -69,7 +74,7 @@ def unwrap(texts: pa.Array) -> pa.Array:
     """Join hard-wrapped lines, so that only an empty line ends a run of terms."""
     for line_end in ("\r\n", "\r"):
         texts = pc.replace_substring(texts, line_end, "\n")
-    paragraphs = pc.replace_substring_regex(texts, r"\n[ \t\n]*\n", "\r")
+    paragraphs = pc.replace_substring_regex(texts, r"\n[ \t\n]*\n", "\r\r")
     return pc.replace_substring(paragraphs, "\n", " ")
 
 
@@ -77,14 +82,8 @@ def _terms_of_pieces(pieces: pa.Array) -> pa.ListArray:
     """Most pieces are terms as they stand, and only the rest go through the rules."""
     is_plain = is_term(pieces) & ~is_term(pc.utf8_ltrim(pieces, rules.plain_characters()))
     plain, others = pieces.filter(is_plain), rules.terms_of(pieces.filter(~is_plain))
-    codes, found = codes_of(others)
-    # A term that the rules gave may be among the plain ones already.
-    twins = pc.index_in(plain, found).fill_null(len(found)).to_numpy()
-    places = np.full(len(found) + 1, -1, np.int32)
-    places[twins] = np.arange(len(plain))
-    is_new = places[:-1] < 0
-    places[np.flatnonzero(is_new)] = len(plain) + np.arange(is_new.sum())
-    terms = coded(np.append(np.arange(len(plain)), places.take(codes)), pa.concat_arrays([plain, found.filter(is_new)]))
+    codes, vocabulary = extended(plain, others.flatten())
+    terms = coded(np.append(np.arange(len(plain)), codes), vocabulary)
     lists = pa.ListArray.from_arrays(np.append(np.arange(len(plain)), len(plain) + offsets_of(others)), terms)
     return lists.take(_partitioned_order(is_plain))
 

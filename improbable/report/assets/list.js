@@ -5,7 +5,7 @@ const ROWS_AT_ONCE = matchMedia("(min-width: 56rem)").matches ? 25 : 10;
 const PHRASES_SHOWN = 5;
 
 // As the tokeniser folds text, so that "Brown's Elite" finds "browns elite".
-const folded = (text) => text.normalize("NFKC").toLowerCase().replace(/['’ʼ\u00ad]/g, "");
+const folded = (text) => text.normalize("NFKC").replaceAll("İ", "i").toLowerCase().replace(/['’ʼ\u00ad\u0640]/g, "");
 
 const phrasesOf = (entry) => [entry.keyPhrases, entry.trigrams, entry.terms].flatMap(linesOf);
 

@@ -47,12 +47,13 @@ def shown(texts, placed):
         ("“’Tis O’Brien’s dogs’,” she said", "tis obriens dogs", "“’[Tis O’Brien’s dogs]’,” she said"),
         ("the ﬁnal ofﬁce—door", "final office", "the [ﬁnal ofﬁce]—door"),
         ("\ufeffan im\u00adprob\u00adable end", "improbable", "\ufeffan [im\u00adprob\u00adable] end"),
-        ("我们在北京、上海工作。", "京 上 海", "我们在北[京、上海]工作。"),
+        ("我们在北京、上海工作。", "北京 上海", "我们在[北京、上海]工作。"),
         ("ＡＢＣ社のテスト", "abc 社", "[ＡＢＣ社]のテスト"),
-        ("add ½ cup of İzmir figs", "cup of i̇zmir", "add ½ [cup of İzmir] figs"),
+        ("add ½ cup of İzmir figs", "cup of izmir", "add ½ [cup of İzmir] figs"),
         ("add ½ cup", "2 cup", "add [½ cup]"),
         ("ΟΔΟΣ. हिन्दी 😀 Ba\u0308ume", "हिन्दी bäume", "ΟΔΟΣ. [हिन्दी 😀 Ba\u0308ume]"),
         (unicodedata.normalize("NFD", "がぎ、ぐ cat！"), "ぐ cat", unicodedata.normalize("NFD", "がぎ、[ぐ cat]！")),
+        ("his whis-\r\n  kers bristled", "whiskers bristled", "his [whis- kers bristled]"),
         ("red\nfox, then the Red Fox", "red fox", "red fox, then the [Red Fox]"),
         ("scatter the cat", "cat", "scatter the [cat]"),
         ("no such thing", "such luck", ""),
@@ -70,7 +71,7 @@ def test_terms_are_placed_alike_wherever_the_text_is_cut(block_bytes, monkeypatc
     texts = texts_of(text)
     positions = np.flatnonzero(tokeniser.is_term(texts.vocabulary).take(texts.codes))
     found = slices_of(texts.data, *texts.bytes_at(np.zeros(len(positions), int), positions, positions))
-    assert found.to_pylist() == re.findall(r"[北京]|\w+(?:’\w+)*", text)
+    assert found.to_pylist() == re.findall(r"\w+(?:’\w+)*", text)
 
 
 def test_terms_that_other_rules_made_get_no_passage_rather_than_a_wrong_one():
@@ -112,7 +113,7 @@ def test_a_term_of_several_words_may_span_stop_words():
     assert shown(texts, page.place_terms(texts, rows_of(["bank west"]), ["of", "the"])) == ["The [Bank of the West]"]
 
 
-@pytest.mark.parametrize("filler", ["lengthy ", "字"])
+@pytest.mark.parametrize("filler", ["lengthy ", "網絡"])
 def test_a_long_text_is_cut_between_words_or_characters(filler):
     texts = texts_of(filler * 200 + "needle " + filler * 200)
     (passage,) = shown(texts, page.place_terms(texts, rows_of(["needle"]), []))

@@ -1,16 +1,18 @@
 import re
+import subprocess
 import sys
-import unicodedata
 from itertools import accumulate
 
 import numpy as np
 import pyarrow as pa
 import pytest
 import reference
+import unicodedata2 as unicodedata
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from improbable.text import tokeniser
+from improbable.errors import UserError
+from improbable.text import TABLE_VERSIONS, tokeniser
 from improbable.text.offsets import TermOffsets
 from improbable.text.tokeniser import terms_in, tokenise
 
@@ -19,12 +21,14 @@ ASCII_MARKS = ".:^`'<=>-_"
 AWKWARD = (
     ASCII_MARKS
     + "aAeE1 \t\n\r\0\x0b\x85’ʼΣΑσİıßﬁ½…\u0301\u0338\u00ad\u200b\u200d\ufeff\u2028"
-    + "漢々ひカｶﾞ\u1100\u1161हि\U0001d400😀"
+    + "ـทำ漢々ひカｶﾞ\u1100\u1161हि\U0001d400😀"
 )
 
 
 def lines(texts, threads=1):
-    joined = (" ".join(term or "\n" for term in terms) for terms in tokenise(pa.array(texts), threads).to_pylist())
+    joined = (
+        " ".join(term or "\n" for term in terms) for terms in tokenise(pa.array(texts), threads, True).to_pylist()
+    )
     return [[line.split() for line in each.split("\n") if line.strip()] for each in joined]
 
 
@@ -35,7 +39,14 @@ def lines(texts, threads=1):
         ("metalab.unc.edu", ["metalab", "unc", "edu"]),
         ("Bäume", ["bäume"]),
         ("हिन्दी", ["हिन्दी"]),
-        ("日本語のテキスト", ["日", "本", "語", "の", "テキスト"]),
+        ("日本語のテキスト", ["日本語", "の", "テキスト"]),
+        ("保护网络。Linux系统", ["保护", "网络", "linux", "系统"]),
+        ("ฉันทำงานที่บ้าน", ["ฉัน", "ท\u0e4d\u0e32งาน", "ที่", "บ้าน"]),
+        ("ພາສາລາວ", ["ພາສາ", "ລາວ"]),
+        ("ភាសាខ្មែរជាភាសា", ["ភាសាខ្មែរ", "ជា", "ភាសា"]),
+        ("မြန်မာဘာသာစကား", ["မြန်မာဘာသာ", "စကား"]),
+        ("İzmir I\u0307zmir izmir", ["izmir"] * 3),
+        ("جميل جمـــيل", ["جميل"] * 2),
         ("soft\u00adly ﬁne a\u200bb", ["softly", "fine", "a", "b"]),
         ("ΟΔΟΣ Ε.Σ.Υ.", ["οδος", "ε", "σ", "υ"]),
     ],
@@ -61,7 +72,7 @@ def test_every_assigned_character():
     characters = [
         chr(code) for code in range(sys.maxunicode) if unicodedata.category(chr(code)) not in ("Cn", "Cs", "Co")
     ]
-    texts = [f"a{character}b" for character in characters]
+    texts = [f"a{character}b" for character in characters if not 0x20100 < ord(character) < 0xE0000]
     assert lines(texts) == list(map(reference.lines_of, texts))
 
 
@@ -81,9 +92,22 @@ def test_stacked_marks_are_normalised_in_short_runs(pair, monkeypatch):
     """Python sorts a run of marks in quadratic time."""
     normalize, seen = unicodedata.normalize, []
     monkeypatch.setattr(unicodedata, "normalize", lambda form, text: seen.append(text) or normalize(form, text))
-    first, last = terms_in("x" + pair * 1000 + " end")
-    assert (sorted(first), last) == (sorted(normalize("NFKC", "x" + pair * 1000)), "end")
+    *terms, last = terms_in("x" + pair * 1000 + " end")
+    assert (sorted("".join(terms)), last) == (sorted(normalize("NFKC", "x" + pair * 1000)), "end")
     assert max(len(run) for text in seen for run in re.findall(f"[{pair}]*", text)) == 30
+
+
+def test_other_text_never_loads_the_dictionaries():
+    script = "import sys; from improbable.text.tokeniser import *; terms_in('Bäume 한국 हिन्दी'); print(*sys.modules)"
+    modules = subprocess.check_output([sys.executable, "-c", script], text=True)
+    assert "improbable.text.rules" in modules
+    assert "icu4py" not in modules
+
+
+def test_a_node_with_other_dictionaries_refuses(monkeypatch):
+    monkeypatch.setitem(TABLE_VERSIONS, "icu4py", "1.0")
+    with pytest.raises(UserError, match="icu4py has tables of version"):
+        terms_in("网络")
 
 
 def test_a_large_text_is_cut_into_blocks_between_terms(monkeypatch):

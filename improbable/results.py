@@ -33,7 +33,7 @@ class Declaration:
 
 RESULTS = {
     "key_phrases": Declaration(
-        {"doc": "name", "rank": "int32", "score": "double", "phrase": "string"},
+        {"doc": "name", "rank": "int32", "score": "double", "phrase": "string", "key": "string"},
         Preview("doc", "score", "phrase", "The best key phrase"),
         {"key_phrases": "Key phrases"},
         "Key phrase",

@@ -9,7 +9,7 @@ from improbable.arrays.columns import batch_of
 from improbable.metadata.schemas import LANGUAGES
 from improbable.phrases import languages
 from improbable.phrases.language_codes import AUTO
-from improbable.phrases.prose import texts_of
+from improbable.phrases.prose import prose_of
 from improbable.phrases.tokens import Tokens
 from improbable.scoring.term_table import TermTable
 from improbable.storage.schemas import PREPARED, schema_of
@@ -29,7 +29,7 @@ class DocumentLanguages(MapJob):
     def map_batch(self, batch: pa.RecordBatch) -> pa.RecordBatch:
         if self.options.language != AUTO or not len(batch):
             return batch_of(self.OUTPUT, batch["doc"], pa.repeat(self.options.language, len(batch)))
-        found, _ = languages.of_documents(Tokens(texts_of(batch["title"], batch["text"])), AUTO, self.term_table)
+        found, _ = languages.of_documents(Tokens(*prose_of(batch)), AUTO, self.term_table)
         return batch_of(self.OUTPUT, batch["doc"], pa.array(languages.CODES).take(found))
 
 

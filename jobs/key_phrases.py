@@ -39,8 +39,15 @@ class KeyPhrases(DocumentJob):
         order = order[~redundancy.is_redundant(*(each.take(order) for each in facts))]
         kept, ranks = top_k_sorted(docs.take(order), self.options.top)
         best, ranks = order[kept], ranks.astype(np.int32)
-        shown = [scores, rows["phrase"], *factors, language, documents, rows["df"], *counts.values()]
-        return batch_of(self.OUTPUT, coded(docs.take(best), names), ranks, *(each.take(best) for each in shown))
+        shown = [scores, rows["phrase"], rows["key"], *factors, language, documents, rows["df"], *counts.values()]
+        score, phrase, key, *arithmetic = (each.take(best) for each in shown)
+        return batch_of(self.OUTPUT, coded(docs.take(best), names), ranks, score, phrase, _stems(key), *arithmetic)
+
+
+def _stems(keys: pa.DictionaryArray) -> pa.Array:
+    """Without the language's tag, and with _ for a linking word."""
+    stems = pc.list_element(pc.split_pattern(keys.dictionary_decode(), " ", max_splits=1), 1)
+    return pc.replace_substring(stems, "  ", " _ ")
 
 
 if __name__ == "__main__":

@@ -6,11 +6,12 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from improbable.phrases.language_codes import AUTO, code_of, codes
-from workflows.base.parameters import Count, Setting
+from workflows.base.parameters import Count, Setting, Switch
 from workflows.base.result import Result
 from workflows.base.stage import Stage
 from workflows.base.task import CorpusTask
 from workflows.prepare_files import PrepareFiles
+from workflows.stop_words import StopWordsOption
 from workflows.trigrams import TotalNumTerms
 
 if TYPE_CHECKING:
@@ -38,14 +39,27 @@ class LanguageOption(CorpusTask):
     language = Language(AUTO, "Whose stop words and stems to use, such as en or fr; auto decides for each document")
 
 
-class KeyPhrasesOptions(LanguageOption):
+class KeyPhrasesOptions(LanguageOption, StopWordsOption):
     """Those that the report passes on."""
 
     HELP_GROUP = "Phrases"
 
+    no_names = Switch("Leave names of people, places and the like out of phrases")
+
+    def candidate_options(self, scratch: Path) -> dict[str, Any]:
+        """For a job that finds candidates. Its task requires TotalNumTerms."""
+        options = {"language": self.language, "no_names": int(self.no_names)}
+        if self.stop_language:
+            options["stop_language"] = self.stop_language
+        elif self.stop_words:
+            options["stop_words"] = self.write_stop_terms(scratch)
+        return options | {"term_table": self.clone(TotalNumTerms).write_term_table(COMMON_TERMS, scratch)}
+
 
 class KeyPhrases(KeyPhrasesOptions, Result):
     """Each document's key phrases, best first."""
+
+    VERSION = 2
 
     top = Count(10, "Keep this many phrases of each document; 0 keeps all (default: 10)", shown=True)
 
@@ -55,10 +69,10 @@ class KeyPhrases(KeyPhrasesOptions, Result):
     def settings(self) -> dict[str, Any]:
         from importlib.metadata import version
 
-        return super().settings() | {library: version(library) for library in ("PyStemmer", "stopwordsiso")}
+        libraries = {library: version(library) for library in ("PyStemmer", "stopwordsiso")}
+        return super().settings() | libraries | {"stop_words": self.stop_language or self.stop_terms()}
 
     def jobs(self, scratch: Path) -> list[Job]:
         from jobs.key_phrase_shortlist import Shortlist
 
-        term_table = self.clone(TotalNumTerms).write_term_table(COMMON_TERMS, scratch)
-        return [Shortlist.of(top=self.top, language=self.language, term_table=term_table), self.job(top=self.top)]
+        return [Shortlist.of(top=self.top, **self.candidate_options(scratch)), self.job(top=self.top)]

@@ -7,16 +7,14 @@ from fractions import Fraction
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from improbable.errors import MissingInputError, OptionError
+from improbable.errors import OptionError
 from improbable.runtime.console import plural
 from improbable.scoring.weights import IDF, NORM, TF
-from improbable.storage.files import read_bytes
-from workflows.base.parameters import Choice, Count, CountOrShare, Location, UnsharedCount
+from workflows.base.parameters import Choice, Count, CountOrShare, UnsharedCount
 from workflows.base.result import Result
-from workflows.base.run import current_run
 from workflows.base.stage import Stage
-from workflows.base.task import CorpusTask
 from workflows.prepare_files import PrepareFiles
+from workflows.stop_words import StopWordsOption
 
 if TYPE_CHECKING:
     from jobs.base.shapes import Job
@@ -29,7 +27,7 @@ class DocumentCount(Stage):
         return self.clone(PrepareFiles)
 
 
-class TfIdfOptions(CorpusTask):
+class TfIdfOptions(StopWordsOption):
     HELP_GROUP = "tf-idf"
 
     tf = Choice("raw", TF, "A term's weight in a document")
@@ -38,7 +36,6 @@ class TfIdfOptions(CorpusTask):
     ngrams = Count(1, "Terms have from one to this many words", least=1, most=20)
     min_df = CountOrShare("1", "Drop terms in fewer documents than this count, or share")
     max_df = CountOrShare("1.0", "Drop terms in more documents than this count, or share")
-    stop_words = Location("", "A file of words to leave out")
 
 
 class TfIdf(TfIdfOptions, Result):
@@ -54,10 +51,6 @@ class TfIdf(TfIdfOptions, Result):
             raise OptionError(f"--min-df {self.min_df} is above --max-df {self.max_df}, so no term could pass.")
         return super().settings() | {"stop_words": self.stop_terms()}
 
-    def stop_terms(self) -> list[str]:
-        """Read once a run, so that the fingerprint and the job see the same words."""
-        return current_run().once(("stop words", self.stop_words), lambda: _read_terms(self.stop_words))
-
     def jobs(self, scratch: Path) -> list[Job]:
         from jobs.tf_idf_by_document import TfIdfByDocument
 
@@ -70,8 +63,7 @@ class TfIdf(TfIdfOptions, Result):
             )
         options = {"documents": documents, "tf": self.tf, "idf": self.idf, "ngrams": self.ngrams}
         if self.stop_words:
-            options["stop_words"] = scratch / "stop_words.txt"
-            options["stop_words"].write_text("\n".join(self.stop_terms()), "utf-8")
+            options["stop_words"] = self.write_stop_terms(scratch)
         jobs = [self.job(min_df=least, max_df=most, **options)]
         if self.top or self.norm != "none":
             jobs.append(TfIdfByDocument.of(norm=self.norm, top=self.top))
@@ -80,20 +72,3 @@ class TfIdf(TfIdfOptions, Result):
 
 def _as_count(value: str, documents: int) -> Fraction:
     return Fraction(value) * (1 if value.isdecimal() else documents)
-
-
-def _read_terms(path: str) -> list[str]:
-    if not path:
-        return []
-    from improbable.readers.decoding import to_utf8
-    from improbable.readers.limits import Refusal
-    from improbable.text.tokeniser import terms_in
-
-    try:
-        return sorted(set(terms_in(to_utf8(read_bytes(path), "").decode())))
-    except Refusal as refusal:
-        raise OptionError(f"--stop-words {path}: {refusal}") from None
-    except OSError as error:
-        raise MissingInputError(
-            f"--stop-words {path} cannot be read ({error.strerror}). Name a file of words."
-        ) from None

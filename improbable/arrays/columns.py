@@ -54,6 +54,15 @@ def mask_of(flags: pa.Array) -> np.ndarray:
     return flags.to_numpy(zero_copy_only=False)
 
 
+def before(values: np.ndarray) -> np.ndarray:
+    """At each index, the value of the one before. The first has the last's."""
+    return np.roll(values, 1)
+
+
+def after(values: np.ndarray) -> np.ndarray:
+    return np.roll(values, -1)
+
+
 def threes_at(codes: np.ndarray, starts: np.ndarray) -> list[np.ndarray]:
     """The codes at these places, those next after them, and those after that."""
     return [codes[shift:].take(starts) for shift in range(3)]

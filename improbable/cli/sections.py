@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 import pyarrow as pa
 
+from improbable.phrases.schemas import QUERIED_PHRASES
 from improbable.query import page
 from improbable.query.document import Document
 from improbable.query.passages import Passage, passage_of
@@ -19,14 +20,14 @@ class Finding(NamedTuple):
     note: str = ""
 
 
-def _ranked(document: Document, stage: str) -> pa.RecordBatch:
-    rows = document.rows(stage)
+def _ranked(document: Document, stage: str, schema: pa.Schema | None = None) -> pa.RecordBatch:
+    rows = document.rows(stage, schema)
     return page.best_ranked(page.ranked_rows(rows, np.zeros(len(rows), np.int32)))
 
 
 def key_phrases(document: Document) -> Iterator[Finding]:
     texts = document.texts
-    for row in page.place_key_phrases(texts, _ranked(document, "key_phrases")).to_pylist():
+    for row in page.place_key_phrases(texts, _ranked(document, "key_phrases", QUERIED_PHRASES)).to_pylist():
         yield Finding(row["rank"], row["score"], row["phrase"], passage_of(texts, row))
 
 

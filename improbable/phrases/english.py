@@ -2,7 +2,8 @@
 
 import numpy as np
 
-from improbable.phrases.tokens import Tokens, after, before
+from improbable.arrays.columns import after, before
+from improbable.phrases.tokens import Tokens
 
 # The library's list was gathered from search engines, and holds nouns and adjectives that subjects are made of.
 _CONTENT = """
@@ -52,18 +53,18 @@ def opens_a_name(tokens: Tokens, is_stop: np.ndarray) -> np.ndarray:
     spellings = tokens.spellings
     capitalised = tokens.each(spellings.is_capitalised & (spellings.letters > 2))
     in_sentence = before(tokens.each(spellings.is_word & ~spellings.is_capitalised))
-    could_be = tokens.each(~spellings.among([*_DETERMINERS.split(), "miss", "mrs"]))
+    could_be = tokens.each(~spellings.among(_DETERMINERS + " miss mrs"))
     return (
-        capitalised & after(capitalised & ~is_stop) & ((in_sentence & could_be) | tokens.each(spellings.among(["new"])))
+        capitalised & after(capitalised & ~is_stop) & ((in_sentence & could_be) | tokens.each(spellings.among("new")))
     )
 
 
 def verbs_and_adverbs(tokens: Tokens, is_content: np.ndarray) -> np.ndarray:
     spellings = tokens.spellings
-    found = after(tokens.each(spellings.among(_DETERMINERS.split())))
-    found |= before(tokens.each(spellings.among(_BEFORE_A_VERB.split())))
-    found |= tokens.each(spellings.matches(_ADVERB) & ~spellings.among(_NOT_ADVERBS.split()))
-    found |= tokens.each(spellings.matches(_PARTICIPLE)) & ~after(is_content)
+    found = after(tokens.each(spellings.among(_DETERMINERS)))
+    found |= before(tokens.each(spellings.among(_BEFORE_A_VERB)))
+    found |= tokens.each(spellings.matches(_ADVERB, spellings.ends_with("ly ")) & ~spellings.among(_NOT_ADVERBS))
+    found |= tokens.each(spellings.matches(_PARTICIPLE, spellings.ends_with("ed "))) & ~after(is_content)
     return found & ~tokens.each(spellings.is_capitalised)
 
 

@@ -15,6 +15,7 @@ Counts = Mapping[str, np.ndarray]
 FACTORS = ("frequency", "position", "length", "form", "rarity")
 # Past this many words a text is a book, which does not state its subject at the top.
 BOOK = 20_000
+_SHORTEST_NAME = 7
 
 
 def frequency(tf: np.ndarray, alone: np.ndarray, document_words: np.ndarray) -> np.ndarray:
@@ -27,8 +28,10 @@ def position(first: np.ndarray, document_words: np.ndarray) -> np.ndarray:
     return (1 + first / opening) ** (-0.75 / (1 + (document_words / BOOK) ** 4))
 
 
-def length(letters: np.ndarray) -> np.ndarray:
-    """Longer is more specific, up to about three words."""
+def length(counts: Counts) -> np.ndarray:
+    """Longer is more specific, up to about three words. A name that recurs is no worse for being short, like Pip."""
+    is_recurring_name = mostly(counts, "as_name") & ~mostly(counts, "as_acronym") & (counts["tf"] > 1)
+    letters = np.where(is_recurring_name, np.maximum(counts["letters"], _SHORTEST_NAME), counts["letters"])
     return np.minimum(letters, 24) / 24
 
 
@@ -47,8 +50,12 @@ def form(counts: Counts, is_english: np.ndarray) -> np.ndarray:
 
 
 def rarity(df: np.ndarray, documents: np.ndarray, words: np.ndarray) -> np.ndarray:
-    """Inverse document frequency (Spärck Jones, 1972), scaled to 1 for a phrase of one document in any corpus."""
-    return (np.log((documents + 1) / df) / np.log(documents + 1)) ** np.where(words == 1, 0.8, 0.2)
+    """Inverse document frequency (Spärck Jones, 1972), scaled to 1 for a phrase of one document in any corpus.
+
+    The second factor does little until a phrase is in half of the other documents, and then takes it toward 0.
+    """
+    idf = np.log((documents + 1) / df) / np.log(documents + 1)
+    return idf ** np.where(words == 1, 0.8, 0.2) * (1 - ((df - 1) / documents) ** 2)
 
 
 def own_factors(counts: Counts, is_english: np.ndarray) -> list[np.ndarray]:
@@ -56,7 +63,7 @@ def own_factors(counts: Counts, is_english: np.ndarray) -> list[np.ndarray]:
     return [
         frequency(counts["tf"], counts["alone"], counts["document_words"]),
         position(counts["first"], counts["document_words"]),
-        length(counts["letters"]),
+        length(counts),
         form(counts, is_english),
     ]
 

@@ -17,7 +17,7 @@ from improbable.scoring.term_table import TermTable
 from improbable.text.tokeniser import is_term, tokenise
 
 CODES = language_codes.codes()
-ENGLISH, NONE = CODES.index("en"), CODES.index(UNLISTED)
+ENGLISH, GERMAN, NONE = CODES.index("en"), CODES.index("de"), CODES.index(UNLISTED)
 ELIDING = [CODES.index(code) for code in ("ca", "fr", "it", UNLISTED)]
 # Stop words that may stand inside a phrase, as in "quality of service". Written by a language model.
 LINKS = {
@@ -31,6 +31,12 @@ LINKS = {
     "nl": "van",
     "pt": "de do da dos das",
     "ro": "de",
+}
+
+# Function words, and verbs of instruction, that the library's lists lack. Written by a language model.
+_FURTHER_STOP_WORDS = {
+    "ja": "上 下 中 内 前 後 時 等 際 毎 各 為 様 方 事 他 的 目 場合 以下 以上 次に 必要 可能 参照 使用 利用 通常",
+    "zh": "使用 参见 参阅 提供 需要 包含 称为 通常 如下 以下 下列 中的 一种 每个 多个 不会 不能 用于 用来 能够",
 }
 
 _SAMPLED_TOKENS = 2000
@@ -50,6 +56,11 @@ def stem(language: int, terms: pa.Array) -> pa.Array:
     return pa.array(stemmer.stemWords(stemmed) if CODES[language] == "pl" else stemmed, pa.string())
 
 
+def stop_terms(code: str) -> list[str]:
+    terms, bits = _stop_lists()
+    return sorted(terms.filter(holds(bits, np.array(CODES.index(code)))).to_pylist())
+
+
 def lists_holding(spellings: Spellings) -> np.ndarray:
     """For each spelling, a bit for each language that has it as a stop word."""
     words, bits = _stop_lists()
@@ -67,13 +78,11 @@ def _corpus_shares(table: TermTable) -> np.ndarray:
 def _sample(tokens: Tokens) -> tuple[np.ndarray, np.ndarray]:
     """The documents and spellings of words spread evenly through each document."""
     sizes = np.diff(tokens.bounds)
-    sample_bounds = np.append(0, np.cumsum(np.minimum(sizes, _SAMPLED_TOKENS)))
-    docs = parent_indices(sample_bounds)
-    steps = np.maximum(sizes / _SAMPLED_TOKENS, 1).take(docs)
-    places = tokens.bounds.take(docs) + ((np.arange(len(docs)) - sample_bounds.take(docs)) * steps).astype(int)
-    codes = tokens.codes.take(places)
-    is_word = (tokens.spellings.is_word & ~tokens.spellings.is_number).take(codes)
-    return docs[is_word], codes[is_word]
+    is_long = sizes > _SAMPLED_TOKENS
+    spread = (np.arange(_SAMPLED_TOKENS) * (sizes[is_long, None] / _SAMPLED_TOKENS)).astype(int)
+    places = np.append(np.flatnonzero(tokens.by_document(~is_long)), tokens.bounds[:-1][is_long, None] + spread)
+    places = places.compress(tokens.at(places, tokens.spellings.is_word & ~tokens.spellings.is_number))
+    return tokens.docs.take(places), tokens.codes.take(places)
 
 
 def of_documents(tokens: Tokens, setting: str, table: TermTable) -> tuple[np.ndarray, np.ndarray]:
@@ -122,7 +131,7 @@ def _unpacked(bits: np.ndarray) -> np.ndarray:
 @cache
 def _stop_lists() -> tuple[pa.Array, np.ndarray]:
     """Every listed word that is a single term, with its languages' bits."""
-    lists = [stopwordsiso.stopwords(code) for code in CODES]
+    lists = [stopwordsiso.stopwords(code) | set(_FURTHER_STOP_WORDS.get(code, "").split()) for code in CODES]
     lists[ENGLISH] = english.amended(lists[ENGLISH])
     entries = tokenise(pa.array([word for words in lists for word in words]))
     languages = np.repeat(np.arange(len(lists)), list(map(len, lists)))

@@ -1,4 +1,4 @@
-"""The text that phrases are taken from, and which of its line ends are hard wraps."""
+"""The text that phrases are taken from: with broken words mended, and hard-wrapped lines joined."""
 
 import re
 
@@ -6,56 +6,91 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from improbable.arrays.columns import bytes_of
+from improbable.arrays.columns import after, bytes_of, codes_of, parent_indices_at, slices_of
 from improbable.readers.gutenberg import strip_gutenberg
-from improbable.storage.row_writer import replace_each
+from improbable.text import rules
+from improbable.text.broken_words import find_breaks, is_conjunction
+from improbable.text.offsets import TermOffsets
 
 _CREDIT = re.compile(r"gutenberg|\be-?(?:text|book)|produced by|proofread", re.IGNORECASE)
 _CREDITS_WITHIN = 4000
+_LINE_FEED, _BLANK = b"\n "
+_WIDEST_INDENT = 1000
 # A line this much shorter than those around it was ended by its writer.
 _SHORT_LINE = 0.7
 _LIST_SHARE = 0.75
 
 
-def texts_of(titles: pa.Array, texts: pa.Array) -> pa.Array:
-    """Each title as a paragraph of its own, then the text, then an empty line. Lines end in LF."""
-    texts = replace_each(texts.fill_null(""), {"\r\n": "\n", "\r": "\n"})
+def prose_of(documents: pa.RecordBatch) -> tuple[np.ndarray, np.ndarray]:
+    """Each title as a paragraph of its own, then the text, then an empty line: the bytes, and the bounds."""
+    titles, texts = documents["title"].cast(pa.large_string()), _mended(documents)
     is_marked = pc.match_substring_regex(texts, "Gutenberg|GUTENBERG")
     if is_marked.true_count:
         books = pa.array(map(_without_boilerplate, texts.filter(is_marked).to_pylist()), texts.type)
         texts = pc.replace_with_mask(texts, is_marked, books)
+    data, bounds = bytes_of(_paragraphs(titles, texts))
+    data = data.copy()
+    returns = np.flatnonzero(data == ord("\r"))
+    data[returns[data.take(returns + 1) != _LINE_FEED]] = _LINE_FEED
+    data[_wraps(data, bounds)] = _BLANK
+    return data, bounds
+
+
+def _paragraphs(titles: pa.Array, texts: pa.Array) -> pa.Array:
     nothing, gap = (pa.scalar(each, texts.type) for each in ("", "\n\n"))
-    return pc.binary_join_element_wise(titles.fill_null("").cast(texts.type), texts, nothing, gap)
+    return pc.binary_join_element_wise(titles.cast(texts.type), texts, nothing, gap)
 
 
-def wraps(codes: np.ndarray, bounds: np.ndarray, pieces: pa.Array) -> np.ndarray:
-    """The places of the line ends that a phrase may cross.
+def _mended(documents: pa.RecordBatch) -> pa.Array:
+    """The texts without the breaks that the stored terms show to be mended. A wrapped compound is closed up too."""
+    data, bounds = bytes_of(documents["text"])
+    breaks, _ = find_breaks(data, bounds)
+    if not len(breaks.gaps):
+        return documents["text"]
+    docs = parent_indices_at(bounds, breaks.gaps)
+    chosen, rows = np.unique(docs, return_inverse=True)
+    title, text, terms = (documents[name].take(chosen) for name in ("title", "text", "terms"))
+    joined = _paragraphs(title, text)
+    shifts = bytes_of(joined)[1][1:].take(rows) - len("\n\n") - bounds.take(docs + 1)
+    positions, is_mended = TermOffsets(joined, terms).terms_at(rows, breaks.resumes + shifts)
+    codes, vocabulary = codes_of(terms)
+    is_cut = is_mended | (breaks.line_ends == 1) & ~is_conjunction(vocabulary.take(codes.take(positions)))
+    starts, stops = np.where(is_mended, breaks.hyphens, breaks.gaps)[is_cut], breaks.resumes[is_cut]
+    kept, _ = bytes_of(slices_of(data, np.append(0, stops), np.append(starts, len(data))))
+    bounds = bounds - np.append(0, np.cumsum(stops - starts)).take(np.searchsorted(starts, bounds))
+    return pa.LargeStringArray.from_buffers(len(bounds) - 1, pa.py_buffer(bounds), pa.py_buffer(kept))
+
+
+def _wraps(data: np.ndarray, bounds: np.ndarray) -> np.ndarray:
+    """The offsets of the line ends that a phrase may cross.
 
     It crosses no empty line. Nor does it run on to a capital from a short line, into an indent, or in a text
     whose lines nearly all open with one, which is verse or a list.
     """
-    line_feeds, sizes = pc.count_substring(pieces, "\n").to_numpy(), np.diff(bytes_of(pieces)[1])
-    places = np.flatnonzero((line_feeds > 0).take(codes))
-    docs = np.searchsorted(bounds, places, "right")
+    ends = np.flatnonzero(data == _LINE_FEED)
+    margins = np.append(0, ends[:-1] + 1)
+    starts, moving = margins.copy(), np.arange(len(ends))
+    for _ in range(_WIDEST_INDENT):
+        if not len(moving := moving[(data.take(starts[moving]) <= _BLANK) & (starts[moving] < ends[moving])]):
+            break
+        starts[moving] += 1
+    filled = np.flatnonzero(ends > starts)
+    ends, widths, indents = ends.take(filled), (ends - starts).take(filled), after((starts - margins).take(filled))
+    to_capital = after(rules.map_characters(str.isupper, rules.points_at(data, starts.take(filled)))) > 0
+    docs, is_single = parent_indices_at(bounds, ends), after(filled) == filled + 1
 
     def mean_by_document(values: np.ndarray, among: np.ndarray) -> np.ndarray:
         return (np.bincount(docs, values * among) / np.bincount(docs, among).clip(1)).take(docs)
 
-    is_single = line_feeds.take(codes.take(places)) == 1
-    is_single &= (np.diff(places, prepend=-2) > 1) & (np.diff(places, append=-2) != 1)
-    initials = pc.utf8_slice_codeunits(pieces.take(codes.take(places + 1, mode="clip")), 0, 1)
-    to_capital = pc.utf8_is_upper(initials).to_numpy(zero_copy_only=False)
-
-    widths = np.diff(np.cumsum((sizes * (line_feeds == 0)).take(codes)).take(places), prepend=0)
-    is_short = widths < _SHORT_LINE * np.maximum(np.roll(widths, -1), mean_by_document(widths, widths > 0))
-    indents = (sizes - line_feeds).take(codes.take(places))
+    is_short = widths < _SHORT_LINE * np.maximum(after(widths), mean_by_document(widths, widths > 0))
     is_indented = indents > mean_by_document(indents, is_single) + 1
     is_list = (mean_by_document(to_capital, is_single) > _LIST_SHARE) & (np.bincount(docs, is_single) >= 5).take(docs)
-    return places[is_single & ~(to_capital & (is_short | is_indented | is_list))]
+    return ends[is_single & ~(to_capital & (is_short | is_indented | is_list))]
 
 
 def _without_boilerplate(text: str) -> str:
     """A Project Gutenberg book loses its licence and its transcribers' notes; a text about Gutenberg stays whole."""
+    text = text.replace("\r\n", "\n").replace("\r", "\n")
     book = strip_gutenberg(text)
     if book == text:
         return text

@@ -4,13 +4,18 @@ from typing import NamedTuple
 
 import numpy as np
 
-from improbable.arrays.encoded import combinations
-from improbable.phrases import english
-from improbable.phrases.languages import CODES, ELIDING, ENGLISH, LINKS, NONE, bit_of, lists_holding
-from improbable.phrases.tokens import Tokens, after, before
+from improbable.arrays.columns import after, before
+from improbable.phrases import cjk, english, names, numbers
+from improbable.phrases.languages import CODES, ELIDING, ENGLISH, GERMAN, LINKS, NONE, bit_of, lists_holding
+from improbable.phrases.options import PhraseOptions
+from improbable.phrases.spellings import Spellings
+from improbable.phrases.tokens import Tokens
 from improbable.scoring.term_table import TermTable
 
 _LONGEST_WORD = 48
+_RETWEET = "rt"
+# What is left of entities and web addresses that were stripped of their signs, or cut short.
+_MARKUP = "amp apos gt lt mdash nbsp ndash quot htt http https www "
 # Where no list applies, a word is common if its share of the text, over its letters squared, is above this.
 _COMMON_SHARE, _COMMON_COUNT = 3e-5, 5
 
@@ -22,44 +27,71 @@ class Roles(NamedTuple):
     is_link: np.ndarray
     may_start: np.ndarray
     may_end: np.ndarray
+    may_stand_alone: np.ndarray
     is_name: np.ndarray
     is_acronym: np.ndarray
 
 
-def roles_of(tokens: Tokens, languages: np.ndarray, seconds: np.ndarray, table: TermTable) -> Roles:
+def roles_of(tokens: Tokens, languages: np.ndarray, seconds: np.ndarray, options: PhraseOptions) -> Roles:
     """`languages` and `seconds` have each document's two languages."""
     spellings, each = tokens.spellings, tokens.each
 
     def in_language(*wanted: int) -> np.ndarray:
-        return np.isin(languages, wanted).take(tokens.docs)
+        return tokens.by_document(np.isin(languages, wanted))
 
-    is_upper = each(spellings.is_upper)
+    is_upper, is_name = each(spellings.is_upper), names.capitalised_in_sentence(tokens)
     is_acronym = each(spellings.has_inner_capital) & ~before(is_upper) & ~after(is_upper)
-    is_name = each(spellings.is_capitalised) & before(tokens.is_word | each(spellings.matches("^, $")))
-    is_stop = each(lists_holding(spellings)) & (bit_of(languages) | bit_of(seconds)).take(tokens.docs) != 0
+    lists = bit_of(languages) | bit_of(seconds) | bit_of(np.array(CODES.index(options.stop_language)))
+    is_stop = each(lists_holding(spellings)) & tokens.by_document(lists) != 0
     if NONE in languages:
-        is_stop |= in_language(NONE) & _is_common(tokens, table) & ~is_name
+        is_stop |= in_language(NONE) & _is_common(tokens, options.common_terms) & ~is_name
     is_english = in_language(ENGLISH)
     if ENGLISH in languages:
         is_stop &= ~(is_english & english.opens_a_name(tokens, is_stop))
     is_stop &= ~(is_acronym & is_name & each(spellings.letters <= 3))
-    is_elided = each(spellings.is_elided)
-    is_stop |= is_elided | each(spellings.is_possessive)
+    is_elided, is_unit = each(spellings.is_elided), numbers.units(tokens, is_acronym)
+    is_stop |= is_elided | is_unit | each(spellings.is_possessive | spellings.among(_RETWEET))
 
-    is_long_enough = (spellings.letters > 1) | spellings.is_ideograph
-    is_content = each(is_long_enough & ~spellings.is_number & (spellings.letters <= _LONGEST_WORD)) & ~is_stop
     # In a language without elision, d'Urberville is one word.
     is_joined = each(spellings.is_hyphenated) | (is_elided & ~in_language(*ELIDING))
+    if spellings.is_unspaced.any():
+        is_stop |= cjk.function_words(tokens)
+        is_joined |= cjk.runs_on(tokens)
+    is_allowed = each((spellings.letters <= _LONGEST_WORD) & ~spellings.among(" ".join(options.stop_words)))
+    if options.no_names:
+        is_allowed &= ~names.all_names(tokens, is_name, in_language(GERMAN))
+    is_content = each(((spellings.letters > 1) | spellings.is_unspaced) & ~spellings.is_number) & is_allowed & ~is_stop
     if ENGLISH in languages:
         is_content &= ~(is_english & english.verbs_and_adverbs(tokens, is_content) & ~before(is_joined))
-    may_end = (is_content | (before(is_joined) & each(spellings.is_number))) & ~is_joined
-    is_content = _spread_over_compounds(is_content, is_joined) & each(spellings.letters <= _LONGEST_WORD)
 
-    is_link = each(spellings.is_possessive)
-    for language in np.unique(languages):
-        is_link |= in_language(language) & each(spellings.among(LINKS.get(CODES[language], "").split()))
+    # A number can end a compound, as in COVID-19 and B-52, or follow a name. An initial can only stand inside one.
+    is_number, is_capitalised = each(spellings.is_number), each(spellings.is_capitalised)
+    is_content |= is_number & before(is_joined & is_capitalised & each(spellings.letters == 1)) & is_allowed
+    may_end = (is_content | before(is_joined) & is_number) & ~is_joined
+    is_content = _spread_over_compounds(is_content, is_joined) & is_allowed
     may_start = is_content & ~before(is_joined)
-    return Roles(is_content, is_link & ~is_content, may_start, may_end & is_content, is_name, is_acronym)
+    in_names = numbers.in_names(tokens, is_content & may_end, is_name, is_unit)
+    is_content[in_names] = may_end[in_names] = is_allowed.take(in_names)
+    in_name = is_content & is_capitalised
+    is_initial = each(spellings.is_capitalised & spellings.ends_with(". ") & ~spellings.among("i"))
+    is_content |= is_initial & before(in_name) & after(in_name) & is_allowed
+
+    # Between two names, "for" links as well: Alliance for Progress.
+    is_link = each(spellings.is_possessive) | each(spellings.among("for")) & before(in_name & is_name) & after(in_name)
+    for language in np.unique(languages):
+        if CODES[language] in LINKS:
+            is_link |= in_language(language) & each(spellings.among(LINKS[CODES[language]]))
+    may_end &= is_content
+    is_link &= ~is_content & is_allowed
+    return Roles(is_content, is_link, may_start, may_end, ~each(_is_never_alone(spellings)), is_name, is_acronym)
+
+
+def _is_never_alone(spellings: Spellings) -> np.ndarray:
+    is_one_character = spellings.is_unspaced & (spellings.letters == 1)
+    listed = (
+        spellings.among(_MARKUP + numbers.MONTHS) | spellings.among(numbers.UNIT_NAMES) & ~spellings.has_inner_capital
+    )
+    return listed | is_one_character | spellings.is_ordinal_or_decade
 
 
 def _spread_over_compounds(is_content: np.ndarray, is_joined: np.ndarray) -> np.ndarray:
@@ -81,7 +113,6 @@ def _is_common(tokens: Tokens, table: TermTable) -> np.ndarray:
     )
     short = np.flatnonzero(tokens.each(spellings.letters <= 3) & ~is_common)
     docs, codes = tokens.docs.take(short), tokens.codes.take(short)
-    pairs, _ = combinations(docs, spellings.term_codes.take(codes))
     least = np.maximum(least_share.take(codes) * tokens.lengths.take(docs), _COMMON_COUNT)
-    is_common[short] = np.bincount(pairs).take(pairs) >= least
+    is_common[short] = tokens.count_in_document(short, spellings.term_codes.take(codes)) >= least
     return is_common

@@ -21,3 +21,5 @@ EXPLAINED_PHRASES = columns(
     df=pa.int64(),
     **_COUNTS,
 )
+# What queries read. Folders in format 1 have no `key`.
+QUERIED_PHRASES = EXPLAINED_PHRASES.remove(EXPLAINED_PHRASES.get_field_index("key"))

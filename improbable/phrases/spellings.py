@@ -6,11 +6,14 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from improbable.arrays.columns import codes_of, mask_of
+from improbable.arrays.columns import bytes_of, codes_of, mask_of
+from improbable.text import rules
 from improbable.text.rules import APOSTROPHES
 from improbable.text.tokeniser import tokenise
 
 HYPHENS = "-‐‑"
+_AMOUNT, _ORDINAL_OR_DECADE = r"^\d[\d.,:/]*[a-z]{0,3}[ -]?$", r"(?i)^\d+(?:st|nd|rd|th|s)\b"
+_ACRONYM = r"^(?:\p{Lu}{2,6}s?[ -]|\p{Lu}{0,3}\p{Ll}+\p{Lu})"
 
 
 class Spellings:
@@ -23,17 +26,29 @@ class Spellings:
         self.written = written
         self.bare = pc.utf8_rtrim(written, " " + HYPHENS)
         terms = pc.binary_join(tokenise(self.bare).cast(pa.list_(pa.string())), "")
+        # C++ and C# are not C, and 3.11 is not 311.
+        has_sign = pc.match_substring_regex(self.bare, r".[+#&]|^\d+\.\d+$")
+        terms = pc.replace_with_mask(terms, has_sign, pc.utf8_lower(self.bare.filter(has_sign)))
         self.term_codes, self.terms = codes_of(terms)
         self.letters = pc.utf8_length(terms).to_numpy()
+        data, bounds = bytes_of(written)
+        self._first_bytes = data.take(bounds[:-1])
+        self.has_sign = mask_of(has_sign)
         self.is_word = self.letters > 0
 
-    def matches(self, pattern: str) -> np.ndarray:
-        return mask_of(pc.match_substring_regex(self.written, pattern))
+    def matches(self, pattern: str, where: np.ndarray | None = None) -> np.ndarray:
+        """A pattern costs far more than other tests, so `where` can say which spellings are worth trying."""
+        if where is None:
+            return mask_of(pc.match_substring_regex(self.written, pattern))
+        found = where.copy()
+        found[where] = mask_of(pc.match_substring_regex(self.written.filter(where), pattern))
+        return found
 
-    def among(self, terms: list[str]) -> np.ndarray:
-        return mask_of(pc.is_in(self.terms, pa.array(terms, pa.string()))).take(self.term_codes)
+    def among(self, terms: str) -> np.ndarray:
+        """`terms` are separated by white space."""
+        return mask_of(pc.is_in(self.terms, pa.array(terms.split(), pa.string()))).take(self.term_codes)
 
-    def ends_with(self, endings: str) -> np.ndarray:
+    def ends_with(self, *endings: str) -> np.ndarray:
         found = [mask_of(pc.ends_with(self.written, ending)) for ending in endings]
         return self.is_word & np.any(found, axis=0)
 
@@ -47,15 +62,41 @@ class Spellings:
 
     @cached_property
     def has_inner_capital(self) -> np.ndarray:
-        return self.matches(r"^(?:\p{Lu}{2,6}s?[ -]|\p{Lu}{0,3}\p{Ll}+\p{Lu})") & ~self.matches("^Ma?c")
+        found = ~mask_of(pc.utf8_is_lower(self.written)) & ~mask_of(pc.utf8_is_title(self.written))
+        return self.matches(_ACRONYM, found) & ~self.matches("^Ma?c", found) | self.has_sign & self.is_capitalised
 
     @cached_property
     def is_number(self) -> np.ndarray:
-        return mask_of(pc.utf8_is_numeric(self.terms)).take(self.term_codes)
+        """Also with its unit, as in 10km."""
+        is_amount = self.matches(_AMOUNT, self._opens_with_digit) & ~self.is_ordinal_or_decade
+        return is_amount | mask_of(pc.utf8_is_numeric(self.terms)).take(self.term_codes)
 
     @cached_property
-    def is_ideograph(self) -> np.ndarray:
-        return self.matches(r"^[\p{Han}\p{Hiragana}]")
+    def is_ordinal_or_decade(self) -> np.ndarray:
+        return self.matches(_ORDINAL_OR_DECADE, self._opens_with_digit)
+
+    @cached_property
+    def _opens_with_digit(self) -> np.ndarray:
+        return (self._first_bytes >= ord("0")) & (self._first_bytes <= ord("9"))
+
+    @cached_property
+    def is_comma(self) -> np.ndarray:
+        return mask_of(pc.equal(self.written, ", "))
+
+    @cached_property
+    def is_unspaced(self) -> np.ndarray:
+        data, bounds = bytes_of(self.written)
+        found = np.zeros(len(self.written), bool)
+        wide = np.flatnonzero(self._first_bytes >= 0xE0)
+        found[wide] = rules.map_characters(rules.kind_of, rules.points_at(data, bounds.take(wide))) == rules.UNSPACED
+        return found
+
+    @cached_property
+    def weighted_letters(self) -> np.ndarray:
+        """A Han character says about as much as three letters."""
+        letters, unspaced = self.letters.copy(), self.is_unspaced
+        letters[unspaced] += 2 * pc.count_substring_regex(self.written.filter(unspaced), r"\p{Han}").to_numpy()
+        return letters
 
     @cached_property
     def is_gerund(self) -> np.ndarray:
@@ -63,12 +104,12 @@ class Spellings:
 
     @cached_property
     def is_hyphenated(self) -> np.ndarray:
-        return self.ends_with(HYPHENS)
+        return self.ends_with(*HYPHENS)
 
     @cached_property
     def is_elided(self) -> np.ndarray:
-        return self.ends_with(APOSTROPHES)
+        return self.ends_with(*APOSTROPHES)
 
     @cached_property
     def is_possessive(self) -> np.ndarray:
-        return self.matches("^['’ʼ][sS]")
+        return np.any([mask_of(pc.starts_with(self.written, each)) for each in APOSTROPHES], axis=0)

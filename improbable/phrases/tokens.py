@@ -1,67 +1,95 @@
-"""Text to tokens as they are written: words with their capitals, and the punctuation between them."""
+"""Text to tokens as they are written: words with their capitals and signs, and the punctuation between them."""
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from improbable.arrays.columns import bytes_of, coded, codes_of, mask_of, offsets_of, parent_indices, strings_of
-from improbable.phrases.prose import wraps
+from improbable.arrays.columns import (
+    after,
+    before,
+    bytes_of,
+    coded,
+    codes_of,
+    mask_of,
+    offsets_of,
+    parent_indices,
+    strings_of,
+)
+from improbable.arrays.encoded import combinations
 from improbable.phrases.spellings import HYPHENS, Spellings
 from improbable.text import rules
-from improbable.text.pieces import expand, split
+from improbable.text.pieces import expand, one_or_several, split_bare
 from improbable.text.rules import APOSTROPHES, IGNORED, LETTER, SEPARATOR, UNSPACED
+from improbable.text.tokeniser import STEP_BYTES, cut_at_blanks, is_term
 
 # French, Italian and Catalan words that lose their last vowel to the next word.
 ELISIONS: tuple[str, ...] = (*"cdjlmnstv", "qu", "jusqu", "lorsqu", "puisqu", "quoiqu", "all", "dall", "dell")
 ELISIONS += ("nell", "sull", "coll", "quell", "bell", "un", "quest", "nessun", "senz", "anch", "dov", "com")
 _ELIDED = rf"(?i)^(?:{'|'.join(ELISIONS)})['’ʼ][aeiouyhàâäæèéêëìîïòôöœùû]"
-# Further kinds of character, which matter to phrases and not to terms.
-_BLANK, _HYPHEN, _APOSTROPHE = range(UNSPACED + 1, UNSPACED + 4)
 _POSSESSIVE = r"(?i)['’ʼ]s$"
-_ADDRESS = r"\w@\w+\.|://|^www\."
+# Web addresses, mail addresses and @handles, and HTML entities.
+_NOT_PROSE = r"(?:[\w+.-]*://|\bwww\.|[\w.-]+\.[a-z]{2,}/)[!-~]*|[\w.+-]*@[\w.-]*\w|&(?:amp;)*#?\w{2,8};"
+_SIGNS = "+#&.,:/%"
+# The five characters around a sign, with A for a capital, a for a small letter, 0 for a digit and _ for the rest.
+_SIGN_IN_WORD = r"^(?:.[Aa]\+(?:\+[^Aa+]|[^Aa0+].)|[Aa]\+\+[^Aa+].|[^Aa]A#[^Aa0#].|.A&A.|.0[.,:/]0.|.0%..| A\. .)"
+# Further kinds of character, which matter to phrases and not to terms.
+_BLANK, _HYPHEN, _APOSTROPHE, _SIGN = range(UNSPACED + 1, UNSPACED + 5)
+_BLANKS_TO_NUL = bytes(code * (code > ord(" ") or code == ord("\n")) for code in range(256))
 
 
 class Tokens:
-    """Every document's tokens end to end. A wrapped line's end leaves no token; any other line end leaves a mark."""
+    """Every document's tokens end to end. A line end leaves a mark, so no word has a neighbour in another document."""
 
-    def __init__(self, texts: pa.Array) -> None:
-        pieces = split(*bytes_of(texts))
-        codes, distinct = codes_of(pieces)
-        kept = np.ones(len(codes), bool)
-        kept[wraps(codes, offsets_of(pieces), distinct)] = False
-        bounds = np.searchsorted(np.flatnonzero(kept), offsets_of(pieces))
-        lists = expand(codes[kept], bounds, _tokens_of(distinct))
+    def __init__(self, data: np.ndarray, bounds: np.ndarray) -> None:
+        steps = (bytearray(data[start:stop].data) for start, stop in cut_at_blanks(data, STEP_BYTES))
+        codes, bounds, pieces = split_bare((each.translate(_BLANKS_TO_NUL) for each in steps), bounds)
+        is_word = is_term(pieces) & ~is_term(pc.utf8_ltrim(pieces, _cased_letters()))
+        words = pc.binary_join_element_wise(pieces.filter(is_word), " ", "")
+        lists = expand(codes, bounds, one_or_several(is_word, words, _tokens_of(pieces.filter(~is_word))))
         self.codes, written = codes_of(lists)
         self.codes = self.codes.astype(np.intp)
         self.spellings = Spellings(written)
         self.bounds = offsets_of(lists)
         self.docs = parent_indices(self.bounds)
         self.is_word = self.each(self.spellings.is_word)
-        self.words_before = np.concatenate([[0], np.cumsum(self.is_word)])
+        self.words_before = np.zeros(len(self.codes) + 1, np.int32)
+        np.cumsum(self.is_word, out=self.words_before[1:], dtype=np.int32)
         self.lengths = np.diff(self.words_before.take(self.bounds))
 
     def each(self, of_spelling: np.ndarray) -> np.ndarray:
         return of_spelling.take(self.codes)
 
+    def by_document(self, of_document: np.ndarray) -> np.ndarray:
+        return np.repeat(of_document, np.diff(self.bounds))
 
-def before(values: np.ndarray) -> np.ndarray:
-    """For each token, the value of the one before. A mark ends each document, so no word sees into the next."""
-    return np.roll(values, 1)
+    def at(self, positions: np.ndarray, of_spelling: np.ndarray) -> np.ndarray:
+        return of_spelling.take(self.codes.take(positions))
+
+    def count_in_document(
+        self, positions: np.ndarray, *keys: np.ndarray, weights: np.ndarray | None = None
+    ) -> np.ndarray:
+        """For each of these tokens, how many of them have its document and keys, or the sum of their weights."""
+        groups, _ = combinations(self.docs.take(positions), *keys)
+        return np.bincount(groups, weights).take(groups)
 
 
-def after(values: np.ndarray) -> np.ndarray:
-    return np.roll(values, -1)
+def _cased_letters() -> str:
+    plain = rules.plain_characters()
+    return plain + "".join(each for each in plain.upper() if each.lower() in plain)
 
 
 def _tokens_of(pieces: pa.Array) -> pa.ListArray:
     """Cut distinct pieces into words and runs of marks. A hyphen or an elision stays with the word before it."""
+    is_odd = pc.match_substring_regex(pieces, r"[/@&]|www\.")
+    pieces = pc.replace_with_mask(pieces, is_odd, pc.replace_substring_regex(pieces.filter(is_odd), _NOT_PROSE, ";"))
     data, bounds = bytes_of(pieces)
     offsets, points = rules.character_offsets(data), rules.points_of(str(data.data, "utf-8"))
     firsts = np.searchsorted(offsets, bounds)
     is_first = np.zeros(len(points), bool)
-    is_first[firsts[:-1]] = True
+    is_first[firsts[firsts < len(points)]] = True
     kinds = rules.map_characters(_kind, points)
-    kinds[np.repeat(mask_of(pc.match_substring_regex(pieces, _ADDRESS)), np.diff(firsts))] = SEPARATOR
+    signs = np.flatnonzero(kinds == _SIGN)
+    kinds[signs] = np.where(_is_in_word(signs, points, is_first), LETTER, SEPARATOR)
 
     # Hyphens and apostrophes belong to a word only between two of its letters.
     is_letter = kinds == LETTER
@@ -82,6 +110,21 @@ def _tokens_of(pieces: pa.Array) -> pa.ListArray:
     return pa.ListArray.from_arrays(np.searchsorted(starts[is_shown], firsts), coded(*codes_of(written)))
 
 
+def _is_in_word(signs: np.ndarray, points: np.ndarray, is_first: np.ndarray) -> np.ndarray:
+    """Which of these signs are part of their word, as in C++, F#, AT&T, 3.11, 5% and the initial of John F. Kennedy."""
+    pieces, around = np.append(np.cumsum(is_first, dtype=np.int32), [0, 0]), signs[:, None] + np.arange(-2, 3)
+    shapes = rules.map_characters(_shape, points.take(around.ravel(), mode="clip"))
+    shapes[(pieces.take(around) != pieces.take(signs)[:, None]).ravel()] = ord(" ")
+    codes, distinct = codes_of(strings_of(shapes, np.arange(0, len(shapes) + 1, 5)))
+    return mask_of(pc.match_substring_regex(distinct, _SIGN_IN_WORD)).take(codes)
+
+
+def _shape(character: str) -> int:
+    if character in _SIGNS:
+        return ord(character)
+    return ord("A" if character.isupper() else "a" if character.islower() else "0" if character.isdecimal() else "_")
+
+
 def _cut_at_apostrophes(is_start: np.ndarray, apostrophes: np.ndarray, data: np.ndarray, offsets: np.ndarray) -> None:
     """Part l'|homme and Moore|'s, and leave O'Brien and don't whole."""
     starts = np.flatnonzero(is_start)
@@ -97,6 +140,8 @@ def _kind(character: str) -> int:
         return _HYPHEN
     if character in APOSTROPHES:
         return _APOSTROPHE
+    if character in _SIGNS:
+        return _SIGN
     if character.isspace():
         return SEPARATOR if character in "\n\r\u2028\u2029" else _BLANK
     return LETTER if rules.kind_of(character) == IGNORED else rules.kind_of(character)

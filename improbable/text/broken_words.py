@@ -12,7 +12,6 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from improbable.arrays.columns import (
-    bytes_of,
     coded,
     codes_of,
     extended,
@@ -21,7 +20,6 @@ from improbable.arrays.columns import (
     offsets_of,
     parent_indices_at,
     ranges,
-    slices_of,
 )
 from improbable.arrays.encoded import combinations
 from improbable.text import rules
@@ -68,7 +66,7 @@ def find_breaks(data: np.ndarray, bounds: np.ndarray) -> tuple[Breaks, np.ndarra
         resumes[moving] += 1
     texts = np.searchsorted(bounds, hyphens, "right")
     found = np.flatnonzero((hyphens > bounds.take(texts - 1)) & (resumes < bounds.take(texts)))
-    before, after = _characters_at(data, hyphens.take(found) - 1), _characters_at(data, resumes.take(found))
+    before, after = rules.points_at(data, hyphens.take(found) - 1), rules.points_at(data, resumes.take(found))
     is_break = (rules.map_characters(_is_letter, before) & rules.map_characters(_is_letter, after)) > 0
     columns = [each.take(found[is_break]) for each in (hyphens, gaps, resumes, line_ends, is_soft)]
     return Breaks._make([*columns, rules.map_characters(str.islower, after[is_break]) > 0]), typed
@@ -168,14 +166,6 @@ def _find_hyphens(data: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         matches = (data.take(ends - len(hyphen) + at, mode="clip") == byte for at, byte in enumerate(hyphen))
         sizes[reduce(np.logical_and, matches)] = len(hyphen)
     return (ends - sizes)[sizes > 0], ends[sizes > 0]
-
-
-def _characters_at(data: np.ndarray, offsets: np.ndarray) -> np.ndarray:
-    """The code points that these bytes belong to."""
-    for _ in range(3):
-        offsets = offsets - (data.take(offsets) & 0xC0 == 0x80)
-    widths = np.searchsorted([0, 0xC0, 0xE0, 0xF0], data.take(offsets), "right")
-    return rules.points_of(str(bytes_of(slices_of(data, offsets, offsets + widths))[0].data, "utf-8"))
 
 
 def _is_letter(character: str) -> bool:

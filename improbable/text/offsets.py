@@ -48,6 +48,12 @@ class TermOffsets:
         ends[found] = np.maximum(offsets + 1, last_wide_end)
         return starts, ends
 
+    def terms_at(self, rows: np.ndarray, offsets: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """The position of the term that holds the letter at each offset, and whether the term starts earlier."""
+        letters = self._letters_before(offsets) - self._shifts.take(rows)
+        positions = np.searchsorted(self._before_term[1:-1], letters, "right")
+        return positions, (self._before_term.take(positions) < letters) & self._agrees.take(rows)
+
     def _letters_before(self, offsets: np.ndarray) -> np.ndarray:
         return offsets - np.searchsorted(self._gaps, offsets) + np.searchsorted(self._extras, offsets)
 

@@ -9,16 +9,10 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from improbable.arrays.columns import coded, codes_of, gather, offsets_of, strings_of
+from improbable.arrays.columns import coded, codes_of, extended, gather, offsets_of, strings_of
 from improbable.arrays.hashing import LOW_BYTES, words_in
 
 _BLANK, _LINE_FEED = b" \n"
-
-
-def split(data: np.ndarray, bounds: np.ndarray) -> pa.ListArray:
-    """The pieces of each text, each with the separators that follow it. They tile the text, so nothing is copied."""
-    cuts = _cuts(data, bounds)
-    return pa.ListArray.from_arrays(np.searchsorted(cuts, bounds), pc.dictionary_encode(strings_of(data, cuts)))
 
 
 def split_bare(blocks: Iterable[bytearray], bounds: np.ndarray) -> tuple[np.ndarray, np.ndarray, pa.Array]:
@@ -50,6 +44,15 @@ def split_bare(blocks: Iterable[bytearray], bounds: np.ndarray) -> tuple[np.ndar
     codes[np.concatenate(long_places)] = long_codes + len(short)
     spelled = strings_of(short.to_numpy().view(np.uint8), np.arange(0, 8 * len(short) + 1, 8))
     return codes, piece_bounds, pa.concat_arrays([pc.ascii_rtrim(spelled, "\0"), long])
+
+
+def one_or_several(is_plain: np.ndarray, plain: pa.Array, others: pa.ListArray) -> pa.ListArray:
+    """A list for each piece: in turn, one of the distinct `plain` words, or one of the `others`."""
+    codes, vocabulary = extended(plain, others.flatten())
+    words = coded(np.append(np.arange(len(plain)), codes), vocabulary)
+    lists = pa.ListArray.from_arrays(np.append(np.arange(len(plain)), len(plain) + offsets_of(others)), words)
+    plain_so_far = np.cumsum(is_plain)
+    return lists.take(np.where(is_plain, plain_so_far - 1, len(plain) + np.arange(len(is_plain)) - plain_so_far))
 
 
 def expand(codes: np.ndarray, bounds: np.ndarray, terms_of_piece: pa.ListArray) -> pa.ListArray:

@@ -9,7 +9,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import unicodedata2 as unicodedata
 
-from improbable.arrays.columns import bytes_of, coded, codes_of, strings_of
+from improbable.arrays.columns import bytes_of, coded, codes_of, slices_of, strings_of
 from improbable.text import check_tables, segmentation
 
 check_tables("unicodedata2", unicodedata.unidata_version)
@@ -78,6 +78,14 @@ def character_offsets(data: bytes | np.ndarray) -> np.ndarray:
 
 def points_of(text: str) -> np.ndarray:
     return np.frombuffer(text.encode("utf-32-le"), "<u4")
+
+
+def points_at(data: np.ndarray, offsets: np.ndarray) -> np.ndarray:
+    """The code points that these bytes of some UTF-8 belong to."""
+    for _ in range(3):
+        offsets = offsets - (data.take(offsets) & 0xC0 == 0x80)
+    widths = np.searchsorted([0, 0xC0, 0xE0, 0xF0], data.take(offsets), "right")
+    return points_of(str(bytes_of(slices_of(data, offsets, offsets + widths))[0].data, "utf-8"))
 
 
 @cache

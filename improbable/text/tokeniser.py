@@ -8,11 +8,11 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from improbable.arrays.columns import bytes_of, coded, extended, offsets_of
+from improbable.arrays.columns import bytes_of, offsets_of
 from improbable.runtime.parallel import in_threads
 from improbable.text import rules
 from improbable.text.broken_words import with_mending
-from improbable.text.pieces import expand, split_bare
+from improbable.text.pieces import expand, one_or_several, split_bare
 
 # Among a text's terms, this stands wherever one or more lines end.
 LINE_END = ""
@@ -81,16 +81,7 @@ def unwrap(texts: pa.Array) -> pa.Array:
 def _terms_of_pieces(pieces: pa.Array) -> pa.ListArray:
     """Most pieces are terms as they stand, and only the rest go through the rules."""
     is_plain = is_term(pieces) & ~is_term(pc.utf8_ltrim(pieces, rules.plain_characters()))
-    plain, others = pieces.filter(is_plain), rules.terms_of(pieces.filter(~is_plain))
-    codes, vocabulary = extended(plain, others.flatten())
-    terms = coded(np.append(np.arange(len(plain)), codes), vocabulary)
-    lists = pa.ListArray.from_arrays(np.append(np.arange(len(plain)), len(plain) + offsets_of(others)), terms)
-    return lists.take(_partitioned_order(is_plain))
-
-
-def _partitioned_order(goes_first: np.ndarray) -> np.ndarray:
-    firsts_so_far = np.cumsum(goes_first)
-    return np.where(goes_first, firsts_so_far - 1, goes_first.sum() + np.arange(len(goes_first)) - firsts_so_far)
+    return one_or_several(is_plain, pieces.filter(is_plain), rules.terms_of(pieces.filter(~is_plain)))
 
 
 def _fold(data: np.ndarray) -> bytearray:

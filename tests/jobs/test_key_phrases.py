@@ -19,7 +19,7 @@ from improbable.arrays.columns import batch_of
 from improbable.phrases.formula import FACTORS
 from improbable.scoring.term_table import TermTable
 from improbable.storage.schemas import TERM_FREQUENCIES
-from improbable.text.tokeniser import terms_in
+from improbable.text.tokeniser import terms_in, tokenise
 from jobs.key_phrase_shortlist import Shortlist
 from jobs.key_phrases import KeyPhrases
 
@@ -43,10 +43,10 @@ SUBJECTS = {
 }
 
 
-def rank(texts, top=10, language="auto", batch_size=1000, title="", seed=0):
+def rank(texts, top=10, language="auto", batch_size=1000, title="", seed=0, **options):
     """Each document's rows. The join is a Counter, and rows are shuffled before each reduce."""
     terms = Counter(terms_in("\n".join(texts.values())))
-    shortlist = Shortlist.of(top=top, language=language)
+    shortlist = Shortlist.of(top=top, language=language, **options)
     shortlist.term_table = TermTable.of(
         lambda: [batch_of(TERM_FREQUENCIES, list(terms), list(terms.values()))], 20_000, terms.total()
     )
@@ -60,6 +60,7 @@ def rank(texts, top=10, language="auto", batch_size=1000, title="", seed=0):
             "title": pa.array([title] * len(docs), "string"),
             "text": pa.array(bodies, "large_string"),
         }
+        batch["terms"] = tokenise(pa.array([f"{title}\0\n{body}\0\n" for body in bodies]), mend=True)
         keyed = shortlist.map_batch(pa.record_batch(batch))
         df.update(dict(zip(*keyed.counts.to_pydict().values(), strict=True)))
         rows += keyed.rows.to_pylist()
@@ -75,6 +76,10 @@ def rank(texts, top=10, language="auto", batch_size=1000, title="", seed=0):
 def counts(text, language="en", **options):
     """Every phrase of one text with its tf, best first."""
     return {row["phrase"]: row["tf"] for row in rank({"d": text}, 0, language, **options)["d"]}
+
+
+def closed_up(text):
+    return re.sub(r"[\s\0\u00ad-]", "", text)
 
 
 def labelled(name, count):
@@ -165,6 +170,57 @@ def test_chinese_is_written_without_blanks():
     assert next(iter(counts("机器学习的历史。我们的机器学习。机器学习是科学。", "zh").items())) == ("机器学习", 3)
 
 
+@pytest.mark.parametrize(
+    ("text", "language", "expected"),
+    [
+        ("It is a Hawker 800 XP.", "en", {"Hawker 800 XP"}),
+        ("They have stage 3 cancer.", "en", {"stage 3 cancer"}),
+        ("It was on Apollo 11, or an iPhone 15.", "en", {"Apollo 11", "iPhone 15"}),
+        ("Python 3.11 is here. Python 3.11 is too.", "en", {"Python 3.11"}),
+        ("It is C++, or F#, or C# at AT&T.", "en", {"C++", "F#", "C#", "AT&T"}),
+        ("It was a B-52 for John F. Kennedy.", "en", {"B-52", "John F. Kennedy"}),
+        ("The copper 5 pct, the copper 5 pct, on page 7 and on page 7.", "en", {"copper", "page"}),
+        ("A loss of 12 cts, or 1.5 mln dlrs, on 40 tonnes in April.", "en", {"loss"}),
+        ("An Alliance for Progress is the Alliance for Progress.", "en", {"Alliance for Progress"}),
+        ("A CT is 10km, the 3rd.", "en", {"CT"}),
+        ("RT @city_desk: floods &amp; gales &lt;3 t.co/Ab3 and amp, htt…", "en", {"floods", "gales"}),
+        ("図書館で辞書を借りました。ロケールを使っています。", "ja", {"図書館", "辞書", "ロケール"}),
+        ("防火墙是在https://example.org/a的。", "zh", {"防火墙"}),
+        ("The law- yer is at the mill-\npond, a mill-pond.", "en", {"lawyer", "mill-pond"}),
+    ],
+)
+def test_what_is_a_phrase_and_what_is_not(text, language, expected):
+    assert set(counts(text, language)) == expected
+
+
+def test_a_key_is_the_same_for_every_form():
+    texts = {"a": "It is about interest rates.", "b": "INTEREST RATE", "c": "C++ and C#", "d": "A rate of tax. " * 2}
+    keys = {doc: [row["key"] for row in rows] for doc, rows in rank(texts, language="en").items()}
+    assert keys == {"a": ["interest rate"], "b": ["interest rate"], "c": ["c++", "c#"], "d": ["rate _ tax"]}
+
+
+@pytest.mark.parametrize(
+    ("text", "language", "expected"),
+    [
+        ("Irene Adler has the kettle for Mr. Norton. Norton is in the garden.", "en", {"kettle", "garden"}),
+        ("Kettles are for Norton, and a kettle is too.", "en", {"kettle"}),
+        ("Sie gab Ottilie den Schlüssel, und der Gärtner war bei Ottilie.", "de", {"Schlüssel", "Gärtner"}),
+    ],
+)
+def test_no_names(text, language, expected):
+    assert set(counts(text, language, no_names=1)) == expected
+
+
+def test_what_nearly_every_document_says_is_held_down_however_often():
+    texts = {f"d{number}": "The United States. " * 6 + f"A {'z' * number}inc mine." for number in range(1, 30)}
+    assert {rows[0]["phrase"][-4:] for rows in rank(texts, language="en").values()} == {"mine"}
+
+
+def test_a_books_short_name_is_not_outranked_for_being_short():
+    text = "It was Pip. " * 30 + "It was Pumblechook. " * 10 + "It was a pocket-handkerchief. " * 3
+    assert next(iter(counts(text))) == "Pip"
+
+
 def test_the_list_is_not_variations_of_one_phrase():
     kinds = ["copper", "brass", "iron", "silver", "clay", "glass", "steel", "wooden", "stone", "pewter", "bronze"]
     others = "garden wall, brick arch, river bank, apple tree, church tower, village green"
@@ -196,7 +252,7 @@ def test_a_score_worked_from_the_documented_formula():
         2,
         3,
     ]
-    expected = [2.35**0.75, (1 + 1 / (50 + 12 / 50)) ** -0.75, 12 / 24, 1, (math.log(2) / math.log(4)) ** 0.2]
+    expected = [2.35**0.75, (1 + 1 / (50 + 12 / 50)) ** -0.75, 12 / 24, 1, (math.log(2) / math.log(4)) ** 0.2 * 8 / 9]
     assert [row[name] for name in FACTORS] == pytest.approx(expected)
     assert row["score"] == pytest.approx(math.prod(expected))
 
@@ -205,13 +261,13 @@ def test_real_phrases_occur_in_their_texts_in_order_of_score(mixed):
     ranked = rank(mixed)
     assert len(ranked) == len(mixed)
     for doc, rows in ranked.items():
-        text = " ".join(mixed[doc].split())
+        text = closed_up(mixed[doc])
         assert [row["rank"] for row in rows] == list(range(1, len(rows) + 1))
         assert np.diff([row["score"] for row in rows]).max(initial=0) < 1e-6
         for row in rows:
-            assert row["phrase"] in text
-            assert re.fullmatch(r"\w+(?:[-‑'’ ]\w+)*", row["phrase"])
-            assert len(terms_in(row["phrase"])) <= 4
+            assert closed_up(row["phrase"]) in text
+            assert re.fullmatch(r"\w+(?:(?:[-‑'’ &./]|\. )\w+|[+#])*", row["phrase"])
+            assert len(row["phrase"].split()) <= 4
 
 
 def test_batches_and_row_order_make_no_difference(mixed):
@@ -247,4 +303,4 @@ def test_any_text_gives_phrases_that_it_holds_however_it_is_batched(bodies, lang
     ranked = rank(texts, 0, language)
     assert ranked == rank(texts, 0, language, batch_size=1)
     for doc, rows in ranked.items():
-        assert all(row["phrase"] in " ".join(texts[doc].split()) for row in rows)
+        assert all(closed_up(row["phrase"]) in closed_up(texts[doc]) for row in rows)

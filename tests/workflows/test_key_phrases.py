@@ -14,7 +14,7 @@ TEXTS = {
 
 
 @pytest.mark.parametrize(
-    ("name", "mark"), [("semeval2010-train", 27), ("inspec-dev", 36), ("kpcrowd", 7.9), ("wikinews-fr", 26.1)]
+    ("name", "mark"), [("semeval2010-train", 28), ("inspec-dev", 39.4), ("kpcrowd", 10.6), ("wikinews-fr", 39)]
 )
 def test_f1_against_labelled_phrases(project, name, mark):
     project.corpus = shared(f"data/keyphrases/{name}.jsonl.gz")
@@ -40,6 +40,19 @@ def test_top_and_language(project):
     }
     project.run("KeyPhrases", "--top", 1, "--language", "English")
     assert {row["doc"]: row["phrase"] for row in project.rows("key_phrases")}["soleil"] != "énergie solaire"
+
+
+def test_stop_words_by_file_or_by_code_and_no_names(project):
+    def found(task, column, *options):
+        project.run(task, *options)
+        return {row[column] for row in project.rows({"KeyPhrases": "key_phrases", "TfIdf": "tf_idf"}[task])}
+
+    project.write({"a.txt": "It is the copper kettle of Irene Adler, and it is all for the maison dans Paris."})
+    for words, expected in [("COPPER", "kettle"), ("kettle", "copper")]:
+        (project.folder / "stop.txt").write_text(words)
+        assert found("KeyPhrases", "phrase", "--stop-words", "stop.txt", "--no-names") == {expected, "maison dans"}
+    assert {"maison", "Paris"} <= found("KeyPhrases", "phrase", "--stop-words", "fr")
+    assert found("TfIdf", "term", "--stop-words", "en") & {"the", "of", "kettle"} == {"kettle"}
 
 
 def test_an_unknown_language_is_refused_with_the_choices(project):

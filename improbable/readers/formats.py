@@ -108,7 +108,7 @@ def weight(name: str, size: int) -> int:
     reader = READERS.get(ending, "")
     if reader == "compressed":
         return weight(name[: -len(ending)], size * _PACKING_RATIO)
-    return 0 if ending in KINDS_BY_SUFFIX else size * COSTS.get(reader, 1)
+    return size * COSTS.get(reader, 1)
 
 
 def signature(head: bytes) -> str | None:

@@ -71,7 +71,7 @@ class DocumentLanguages(LanguageOption, Stage):
             found = known.peek(len(batch))["language"].take(places)
             known.pop(len(places) - places.null_count)
             if places.null_count:  # Documents with no phrase.
-                rest = job.map_batch(batch.select(["doc", "title", "text"]).filter(places.is_null()))
+                rest = job.map_batch(batch.filter(places.is_null()))
                 found = pc.replace_with_mask(found, places.is_null(), rest["language"])
             yield pa.record_batch([batch["doc"], found], schema=job.OUTPUT)
 

@@ -61,8 +61,10 @@ def test_an_unknown_language_is_refused_with_the_choices(project):
 
 
 def test_a_corpus_without_phrases_gives_no_rows(project):
-    project.write({"a.txt": "", "b.txt": "1, 2, 3."}).run("KeyPhrases")
+    project.write({"a.txt": "", "b.txt": "1, 2, 3.", "c.txt": "It is with- out."}).run("KeyPhrases")
     assert project.rows("key_phrases") == []
+    project.run("Documents")
+    assert len(project.rows("documents")) == 3
 
 
 def test_a_rerun_after_a_new_file_equals_a_fresh_run(project):

@@ -1,19 +1,15 @@
 """The text that phrases are taken from: with broken words mended, and hard-wrapped lines joined."""
 
-import re
-
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from improbable.arrays.columns import after, bytes_of, codes_of, parent_indices_at, slices_of
-from improbable.readers.gutenberg import strip_gutenberg
+from improbable.readers.gutenberg import CREDIT, CREDITS_WITHIN, strip_gutenberg
 from improbable.text import rules
 from improbable.text.broken_words import find_breaks, is_conjunction
 from improbable.text.offsets import TermOffsets
 
-_CREDIT = re.compile(r"gutenberg|\be-?(?:text|book)|produced by|proofread", re.IGNORECASE)
-_CREDITS_WITHIN = 4000
 _LINE_FEED, _BLANK = b"\n "
 _WIDEST_INDENT = 1000
 # A line this much shorter than those around it was ended by its writer.
@@ -94,5 +90,5 @@ def _without_boilerplate(text: str) -> str:
     book = strip_gutenberg(text)
     if book == text:
         return text
-    opening = book[:_CREDITS_WITHIN].split("\n\n")
-    return "\n\n".join("" if _CREDIT.search(each) else each for each in opening) + book[_CREDITS_WITHIN:]
+    opening = book[:CREDITS_WITHIN].split("\n\n")
+    return "\n\n".join("" if CREDIT.search(each) else each for each in opening) + book[CREDITS_WITHIN:]

@@ -9,6 +9,7 @@ import pyarrow.compute as pc
 
 from improbable.arrays.sorting import run_starts, sort_order
 from improbable.query.texts import NOT_FOUND, Texts
+from improbable.text.rules import map_characters, may_compose, points_at
 
 # Offsets into `Texts.data`: the passage runs from `low` to `high`, and the phrase from `start` to `end`.
 OFFSETS = ("low", "start", "end", "high")
@@ -17,7 +18,9 @@ CUT_BEFORE, CUT_AFTER = 1, 2
 
 _CONTEXT_BYTES, _SEARCH_CONTEXT_BYTES = 90, 80
 _NEARBY_TERMS = 12
-_LONGEST_WORD = 24
+# In bytes: a word, and a letter with its marks.
+_LONGEST_WORD, _LONGEST_LETTER = 24, 32
+_JOINER = "\u200d"
 # A term, or the gap between two, can be any size. The limits are in characters and in bytes.
 _LONGEST_TERM, _LONGEST_HIGHLIGHT = 100, 1000
 _BLANKS, _EMPTY_LINE = re.compile(r"\s+"), re.compile(r"\n[^\n]*\n|\r[^\r]*\r")
@@ -51,10 +54,18 @@ def abridged(phrases: pa.Array) -> pa.Array:
     """With each overlong word cut short."""
     is_long = pc.greater(pc.binary_length(phrases), _LONGEST_TERM)
     cut = [
-        " ".join(word[:_LONGEST_TERM] + "…" * (len(word) > _LONGEST_TERM) for word in phrase.split(" "))
+        " ".join(cut_short(word, _LONGEST_TERM) for word in phrase.split(" "))
         for phrase in phrases.filter(is_long).to_pylist()
     ]
     return pc.replace_with_mask(phrases, is_long, pa.array(cut, phrases.type)) if cut else phrases
+
+
+def cut_short(text: str, most: int) -> str:
+    """At most that many characters and an ellipsis. A letter keeps all its marks."""
+    if len(text) <= most:
+        return text
+    whole = (end for end in range(most, 0, -1) if not _clings(text[end]) and text[end - 1] != _JOINER)
+    return text[: next(whole, most)] + "…"
 
 
 def best_passages(texts: Texts, terms: Sequence[str]) -> list[Passage]:
@@ -101,11 +112,20 @@ def passage_of(texts: Texts, row: dict[str, int], marks: Sequence[tuple[int, int
 
 
 def _widen(data: np.ndarray, edges: np.ndarray, limits: np.ndarray, step: int) -> np.ndarray:
-    """Move each edge out to a blank or to its limit; in a script without blanks, at least to a character's start."""
+    """Move each edge out to a blank or to its limit; in a script without blanks, at least to a letter's start."""
     moving = np.arange(len(edges))
-    for moved in range(_LONGEST_WORD + 4):
-        here = data.take(edges.take(moving))
-        is_inside = here > ord(" ") if moved < _LONGEST_WORD else here & 0xC0 == 0x80
-        moving = moving[is_inside & (edges.take(moving) != limits.take(moving))]
+    for moved in range(_LONGEST_WORD + _LONGEST_LETTER + 4):
+        at = edges.take(moving)
+        is_inside = data.take(at) > ord(" ") if moved < _LONGEST_WORD else data.take(at) & 0xC0 == 0x80
+        if _LONGEST_WORD <= moved < _LONGEST_WORD + _LONGEST_LETTER:
+            is_inside |= map_characters(_clings, points_at(data, at)) > 0
+            is_inside |= points_at(data, (at - 1).clip(0)) == ord(_JOINER)
+        if not len(moving := moving[is_inside & (at != limits.take(moving))]):
+            break
         edges[moving] += step
     return edges
+
+
+def _clings(character: str) -> bool:
+    """Whether it is drawn as part of the character before: a mark, a joiner or an emoji's skin tone."""
+    return may_compose(character) or character == _JOINER or "\U0001f3fb" <= character <= "\U0001f3ff"

@@ -25,9 +25,6 @@ if TYPE_CHECKING:
 class DocumentLanguages(LanguageOption, Stage):
     """Each document's language."""
 
-    # After the key phrases, where a run has both.
-    priority = -1
-
     def requires(self) -> list[Stage]:
         return [self.clone(PrepareFiles), self.clone(TotalNumTerms)]
 
@@ -78,8 +75,6 @@ class DocumentLanguages(LanguageOption, Stage):
 
 class Documents(LanguageOption, Result):
     """Each document's title, author, date, language, length, file and further fields."""
-
-    priority = -1
 
     def requires(self) -> list[Stage]:
         return [self.clone(DocumentFields), self.clone(DocumentLanguages)]

@@ -59,6 +59,9 @@ class KeyPhrasesOptions(LanguageOption, StopWordsOption):
 class KeyPhrases(KeyPhrasesOptions, Result):
     """Each document's key phrases, best first."""
 
+    # Before DocumentLanguages, which can then take each document's language from here.
+    priority = 1
+
     VERSION = 2
 
     top = Count(10, "Keep this many phrases of each document; 0 keeps all (default: 10)", shown=True)

@@ -5,10 +5,12 @@ from collections.abc import Iterator, Mapping, Sequence
 from itertools import chain
 from typing import Any, TypeAlias
 
+import numpy as np
 import orjson
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from improbable.arrays.columns import strings_of
 from improbable.readers.fields import Place, as_text, fold, follow, paths_in
 from improbable.readers.metadata import COLUMN, JSON, LONGEST_VALUE, valid_text
 from improbable.readers.metadata_column import entries, shortened
@@ -20,7 +22,7 @@ MIXED_VALUES = (pa.ArrowInvalid, pa.ArrowTypeError, pa.ArrowNotImplementedError,
 
 # Smaller records are not searched for values to cut.
 _LARGE_RECORD = 8 * LONGEST_VALUE
-_DEEPEST = 16
+_DEEPEST, _FEW_FIELDS = 16, 24
 _EXAMPLES = 20
 
 
@@ -50,7 +52,7 @@ class Columns:
                 yield entries(COLUMN + (fold(name) if spellings[fold(name)] == 1 else name), shortened(strings))
         if nested:
             rows = [dict(zip(nested, row, strict=True)) for row in zip(*nested.values(), strict=True)]
-            yield from Rows(rows).kept([place for place in taken if place.name in nested])
+            yield from Rows(rows).as_json([place for place in taken if place.name in nested])
 
 
 class Rows:
@@ -61,16 +63,23 @@ class Rows:
 
     def values(self, place: Place) -> Column:
         if self._is_plain(place):
-            return [record.get(place.name) for record in self._records]
+            name = place.name
+            return [record.get(name) for record in self._records]
         return [follow(record, place.path) for record in self._records]
 
     def paths(self, rows: Sequence[int]) -> Iterator[str]:
         return chain.from_iterable(paths_in(self._records[row]) for row in rows[:_EXAMPLES])
 
     def kept(self, taken: list[Place]) -> Iterator[pa.Array]:
-        """Entries of metadata for all but those places, which it removes from the records."""
-        if {place.name for place in taken if not place.below}.issuperset(self.names):
-            return
+        """Entries of metadata for all but those places. A few fields are quicker to keep as columns."""
+        if len(self.names) > _FEW_FIELDS or len(self._spellings) < len(self.names):
+            return self.as_json(taken)
+        whole = {place.name for place in taken if not place.below}
+        columns = {name: self.values(Place(name, name)) for name in self.names if name not in whole}
+        return Columns(self.count, columns).kept(taken)
+
+    def as_json(self, taken: list[Place]) -> Iterator[pa.Array]:
+        """It removes those places from the records."""
         for place in taken:
             if self._is_plain(place):
                 for record in self._records:
@@ -78,7 +87,12 @@ class Rows:
             else:
                 for record in self._records:
                     follow(record, place.path, remove=True)
-        yield entries(JSON, pa.array(map(_as_json, self._records), pa.binary(), size=self.count).view(pa.string()))
+        # orjson gives each result kilobytes of room, so they are not held side by side.
+        data, bounds = bytearray(), [0]
+        for record in self._records:
+            data += _as_json(record)
+            bounds.append(len(data))
+        yield entries(JSON, strings_of(bytes(data), np.array(bounds)))
 
     def _is_plain(self, place: Place) -> bool:
         """Records that spell one name in several ways are each matched by themselves."""

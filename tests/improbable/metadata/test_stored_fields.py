@@ -36,6 +36,15 @@ def test_numbers_truths_and_lists(save):
     ]
 
 
+@pytest.mark.parametrize("others", [0, 40])
+def test_records_of_few_fields_and_of_many_keep_the_same(others):
+    filler = {f"n{number}": "x" for number in range(others)}
+    data = as_jsonl([filler | {"text": "", "kind": kind, "at": {"port": "Hull"}} for kind in ("a", "é" * 9000)])
+    assert values("r", data, "Kind") == [["a"], ["é" * 1000 + "…"]]
+    assert values("r", data, "at.port") == [["Hull"]] * 2
+    assert values("r", data + b'{"text": "", "KIND": "b"}', "kind")[::2] == [["a"], ["b"]]
+
+
 def test_native_timestamps():
     moment, out = datetime(1970, 1, 2, 8, 15, tzinfo=UTC), io.BytesIO()
     at = {"name": "at", "type": {"type": "long", "logicalType": "timestamp-millis"}}

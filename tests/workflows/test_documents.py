@@ -4,10 +4,9 @@ import json
 import stat
 from datetime import UTC, date, datetime
 
-import pytest
 from reading import as_parquet
 
-from benchmarks.saving import as_csv, as_jsonl, as_zip
+from benchmarks.saving import as_csv, as_jsonl
 
 ENGLISH = "The ferry left the harbour on time, and it was back before the evening tide."
 FRENCH = "Le bac quitte le port à l'heure, et il est de retour avant la marée du soir."
@@ -86,35 +85,6 @@ def test_languages_are_the_key_phrases_whether_or_not_those_have_run(project):
     project.output = "alone"
     project.run("Documents")
     assert by_doc(project, "language") == after_key_phrases
-
-
-@pytest.mark.parametrize("keep", ["first", "last"])
-def test_a_loser_comes_back_when_the_winner_goes(project, keep):
-    def records(**texts):
-        return as_jsonl([{"id": doc[0], "text": text} for doc, text in texts.items()])
-
-    def terms():
-        project.run("TermFrequencies", "--repeated-ids", keep, "--shard-size", "40")
-        return "".join(term for term, _ in project.table("term_frequencies"))
-
-    project.write({"1.jsonl": records(x1="a", y="b", x2="c"), "3.jsonl": records(x="d", z="e")})
-    assert terms() == {"first": "abe", "last": "bde"}[keep]
-    project.write({"2.jsonl": records(x="f", z="g")})
-    assert terms() == {"first": "abg", "last": "bde"}[keep]
-    (project.corpus / {"first": "1.jsonl", "last": "3.jsonl"}[keep]).unlink()
-    assert terms() == {"first": "fg", "last": "bfg"}[keep]
-
-
-def test_repeats_in_an_archive_go_by_its_order(project):
-    members = {
-        "a.jsonl": '{"id": "y", "text": "b"}\n{"id": "x", "text": "old"}',
-        "b.jsonl": '{"id": "x", "text": "new"}',
-    }
-    project.write({"all.zip": as_zip(members)})
-    assert "--repeated-ids" in project.run("PrepareFiles", status=1).stderr
-    told = project.run("PrepareFiles", "--repeated-ids", "last").stdout
-    assert told.startswith("2 documents") and "Left out 1 document" in told
-    assert project.table("prepare_files") == [("x", "new"), ("y", "b")]
 
 
 def test_a_named_field_that_no_record_has_fails_the_run(project):

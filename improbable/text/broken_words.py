@@ -118,7 +118,9 @@ def _decide(
     asked = np.vstack([codes.take(parts), joined])
     is_asked = np.zeros(len(vocabulary), np.uint8)
     is_asked[asked[::2, could_be]] = is_asked[asked[1, could_be & ~is_suspended]] = True
-    is_evidence = gather(is_asked, codes).astype(bool)
+    docs = parent_indices_at(bounds, lefts)
+    has_break = np.bincount(docs[could_be], minlength=len(terms)) > 0
+    is_evidence = gather(is_asked, codes).view(bool) & np.repeat(has_break, np.diff(bounds))
     is_evidence[parts] = False
     evidence = np.flatnonzero(is_evidence)
     left, right, whole = _count(in_document(lefts, asked), in_document(evidence, codes.take(evidence)))
@@ -131,7 +133,6 @@ def _decide(
 
     is_proven = could_be & (whole > compound) & ~(is_suspended & (left > 0))
     is_compound = could_be & (compound > 0) & ~is_proven & ~is_suspended
-    docs = parent_indices_at(bounds, lefts)
     lead = np.bincount(docs, is_proven * 1 - is_compound).take(docs)
     left_is_word = (left > 0) | _is_among(left_terms, _OPENS_COMPOUNDS)
     in_compound = _count(lefts, typed) + _count(rights + 1, typed) > 0

@@ -41,13 +41,7 @@ def roles_of(tokens: Tokens, languages: np.ndarray, seconds: np.ndarray, options
 
     is_upper, is_name = each(spellings.is_upper), names.capitalised_in_sentence(tokens)
     is_acronym = each(spellings.has_inner_capital) & ~before(is_upper) & ~after(is_upper)
-    lists = bit_of(languages) | bit_of(seconds) | bit_of(np.array(CODES.index(options.stop_language)))
-    is_stop = each(lists_holding(spellings)) & tokens.by_document(lists) != 0
-    if NONE in languages:
-        is_stop |= in_language(NONE) & _is_common(tokens, options.common_terms) & ~is_name
-    is_english = in_language(ENGLISH)
-    if ENGLISH in languages:
-        is_stop &= ~(is_english & english.opens_a_name(tokens, is_stop))
+    is_stop = _is_stop_word(tokens, languages, seconds, options, is_name)
     is_stop &= ~(is_acronym & is_name & each(spellings.letters <= 3))
     is_elided, is_unit = each(spellings.is_elided), numbers.units(tokens, is_acronym)
     is_stop |= is_elided | is_unit | each(spellings.is_possessive | spellings.among(_RETWEET))
@@ -62,7 +56,7 @@ def roles_of(tokens: Tokens, languages: np.ndarray, seconds: np.ndarray, options
         is_allowed &= ~names.all_names(tokens, is_name, in_language(GERMAN))
     is_content = each(((spellings.letters > 1) | spellings.is_unspaced) & ~spellings.is_number) & is_allowed & ~is_stop
     if ENGLISH in languages:
-        is_content &= ~(is_english & english.verbs_and_adverbs(tokens, is_content) & ~before(is_joined))
+        is_content &= ~(in_language(ENGLISH) & english.verbs_and_adverbs(tokens, is_content) & ~before(is_joined))
 
     # A number can end a compound, as in COVID-19 and B-52, or follow a name. An initial can only stand inside one.
     is_number, is_capitalised = each(spellings.is_number), each(spellings.is_capitalised)
@@ -84,6 +78,18 @@ def roles_of(tokens: Tokens, languages: np.ndarray, seconds: np.ndarray, options
     may_end &= is_content
     is_link &= ~is_content & is_allowed
     return Roles(is_content, is_link, may_start, may_end, ~each(_is_never_alone(spellings)), is_name, is_acronym)
+
+
+def _is_stop_word(
+    tokens: Tokens, languages: np.ndarray, seconds: np.ndarray, options: PhraseOptions, is_name: np.ndarray
+) -> np.ndarray:
+    lists = bit_of(languages) | bit_of(seconds) | bit_of(np.array(CODES.index(options.stop_language)))
+    is_stop = tokens.each(lists_holding(tokens.spellings)) & tokens.by_document(lists) != 0
+    if NONE in languages:
+        is_stop |= tokens.by_document(languages == NONE) & _is_common(tokens, options.common_terms) & ~is_name
+    if ENGLISH in languages:
+        is_stop &= ~(tokens.by_document(languages == ENGLISH) & english.opens_a_name(tokens, is_stop))
+    return is_stop
 
 
 def _is_never_alone(spellings: Spellings) -> np.ndarray:

@@ -15,7 +15,6 @@ Counts = Mapping[str, np.ndarray]
 FACTORS = ("frequency", "position", "length", "form", "rarity")
 # Past this many words a text is a book, which does not state its subject at the top.
 BOOK = 20_000
-_SHORTEST_NAME = 7
 
 
 def frequency(tf: np.ndarray, alone: np.ndarray, document_words: np.ndarray) -> np.ndarray:
@@ -30,8 +29,10 @@ def position(first: np.ndarray, document_words: np.ndarray) -> np.ndarray:
 
 def length(counts: Counts) -> np.ndarray:
     """Longer is more specific, up to about three words. A name that recurs is no worse for being short, like Pip."""
+    # Less in a book, where a first name that outranks the full name takes its place.
+    least = np.where(counts["document_words"] > BOOK, 6, 7)
     is_recurring_name = mostly(counts, "as_name") & ~mostly(counts, "as_acronym") & (counts["tf"] > 1)
-    letters = np.where(is_recurring_name, np.maximum(counts["letters"], _SHORTEST_NAME), counts["letters"])
+    letters = np.where(is_recurring_name, np.maximum(counts["letters"], least), counts["letters"])
     return np.minimum(letters, 24) / 24
 
 

@@ -37,14 +37,14 @@ class Member(NamedTuple):
     @property
     def is_checked(self) -> bool:
         """Whether `open` fails if the file is not as it was listed. The driver checks the others after reading."""
-        return self._is_read_at_once() and not self.sample
+        return not self.sample and self._is_read_at_once()
 
     def open(self) -> BinaryIO:
         if self.refusal:
             raise OSError(self.refusal)
         if self._is_read_at_once():
-            data, entry = read_small(self.path, self.size)
-            if not self.sample and (not entry or entry.stamp != self.stamp):
+            data, stamp = read_small(self.path, self.size)
+            if stamp != self.stamp and not self.sample:
                 raise OSError("it changed while it was being read")
             return io.BytesIO(data[: self.size])
         if self.offset is not None:

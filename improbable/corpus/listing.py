@@ -14,7 +14,7 @@ from improbable.corpus.former_results import published_among
 from improbable.errors import MissingInputError, OptionError
 from improbable.readers.hidden import is_hidden, is_maildir
 from improbable.readers.path_filter import PathFilter
-from improbable.storage.entry import Entry
+from improbable.storage.entry import Entry, stamp_of
 from improbable.storage.files import filesystem, is_hdfs
 from improbable.storage.permissions import Audience, audience_of
 
@@ -78,7 +78,10 @@ def list_corpus(location: str, output_dir: str, path_filter: PathFilter = _NO_FI
 
 
 def _members(listed: list[Entry], prefix: int) -> list[Member]:
-    files = [Member(_name(each.path[prefix:]), each.path, each.size, each.stamp) for each in listed]
+    files = [
+        Member(_name(path[prefix:]), path, size, stamp_of(size, modified_ns, changed_ns, identity))
+        for path, _, size, modified_ns, changed_ns, identity, _, _, _ in listed
+    ]
     changes = [entry.changed_ns for entry in listed]
     for number in sorted(range(len(files)), key=changes.__getitem__)[-_LIKELY_TO_GROW:]:
         files[number] = files[number].sampled()

@@ -45,6 +45,7 @@ _HEADS = re.compile(b"|".join(b"(%s)" % head for head in _KINDS_BY_HEAD), re.DOT
 _CONTROLS = bytes(set(range(32)) - set(b"\b\t\n\v\f\r\x1a\x1b"))
 _SAMPLE_BYTES = 1024
 
+POSTSCRIPT = b"%!PS"
 ZEROS = b"\0\0"
 BINARY = f"it holds binary data, not text; {_REMOVE} (for UTF-16 with no byte-order mark, give --encoding utf-16-le)"
 
@@ -60,7 +61,7 @@ def check_kind(suffix: str, head: bytes) -> None:
     """Refuse a file whose suffix or first bytes belong to a format that is not read."""
     if cause := _REFUSED_SUFFIXES.get(suffix):
         raise Refusal(cause)
-    if head.startswith(b"%!PS"):
+    if head.startswith(POSTSCRIPT):
         raise Refusal(_AS_PDF)
 
 

@@ -1,13 +1,16 @@
 """Files in, tables of whole documents out."""
 
+import io
 from collections.abc import Callable, Iterable, Iterator
 from typing import BinaryIO, NamedTuple
 
 import pyarrow as pa
 
 from improbable.errors import UnreadableError, UnskippableError
+from improbable.readers import text
 from improbable.readers.batch import Batch
-from improbable.readers.file import SCHEMA, Document, File, Item, read_file
+from improbable.readers.file import SCHEMA, STEP_BYTES, Document, File, Item, explain, read_file
+from improbable.readers.formats import HEAD_BYTES, format_of
 from improbable.readers.gutenberg import strip_gutenberg
 from improbable.readers.limits import DecompressionBudget
 from improbable.readers.metadata import partition_columns
@@ -35,16 +38,17 @@ def read_documents(
     batch = Batch(batch_bytes)
     for source in sources:
         for item in _read_source(source, options):
-            if isinstance(item, (UnreadableError, Notice)):
-                if isinstance(item, UnskippableError):
-                    raise item
+            if isinstance(item, Document):
+                full = batch.add_document(_with_partitions(item) if "=" in item.file else item)
+            elif isinstance(item, pa.Table):
+                full = batch.add_table(item)
+            elif isinstance(item, UnskippableError):
+                raise item
+            else:
                 report(source.name, item)
                 if isinstance(item, UnreadableError) and not options.skip_unreadable:
                     break
                 continue
-            if isinstance(item, Document) and "=" in item.file:
-                item = item._replace(metadata={**partition_columns(item.file), **(item.metadata or {})})
-            full = batch.add_document(item) if isinstance(item, Document) else batch.add_table(item)
             del item  # Its text has been copied, and a large one must not be held twice.
             for table in full:
                 yield _stripped(table) if options.strip_gutenberg else table
@@ -52,18 +56,32 @@ def read_documents(
         yield _stripped(batch.take()) if options.strip_gutenberg else batch.take()
 
 
-def _read_source(source: Source, options: ReadOptions) -> Iterator[Item]:
+def _read_source(source: Source, options: ReadOptions) -> Iterable[Item]:
     name = source.name
     try:
-        opened = source.open()
+        stream = source.open()
     except OSError as problem:
         cause = f"it cannot be opened ({problem.strerror or problem}); check that it exists and that you may read it"
-        yield UnreadableError(name, 0, cause)
-        return
-    with opened as stream:
-        yield from read_file(
-            stream, File(name, name, name, name, options, DecompressionBudget(stream, options), source.split)
-        )
+        return [UnreadableError(name, 0, cause)]
+    # For a small text file, setting up a reader would take longer than the reading.
+    if isinstance(stream, io.BytesIO) and len(data := stream.getvalue()) < STEP_BYTES:
+        try:
+            if format_of(name, data[:HEAD_BYTES], options) == "text":
+                return [text.as_document(name, data, options, name)]
+        except Exception as problem:
+            return [UnreadableError(name, 0, explain(problem))]
+    return _read_stream(
+        stream, File(name, name, name, name, options, DecompressionBudget(stream, options), source.split)
+    )
+
+
+def _read_stream(stream: BinaryIO, file: File) -> Iterator[Item]:
+    with stream:
+        yield from read_file(stream, file)
+
+
+def _with_partitions(document: Document) -> Document:
+    return document._replace(metadata={**partition_columns(document.file), **(document.metadata or {})})
 
 
 def _stripped(table: pa.Table) -> pa.Table:

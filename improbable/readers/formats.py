@@ -8,7 +8,7 @@ from functools import cache
 from importlib import import_module
 from types import ModuleType
 
-from improbable.readers.binary_detection import KINDS_BY_SUFFIX, check_kind, kind_passed_over
+from improbable.readers.binary_detection import KINDS_BY_SUFFIX, POSTSCRIPT, check_kind, kind_passed_over
 from improbable.readers.limits import Refusal
 from improbable.readers.options import ReadOptions
 
@@ -83,6 +83,7 @@ _PACKAGES = {"office", "epub", "workbook"}
 _EXTRACTED = {"web_page", "pdf", "office", "epub", "markdown", "notebook", "subtitles", "xml_document"}
 # An object with a quoted name, and after it nothing or another: prose may open with an example of JSON.
 _JSON_LINES = re.compile(rb'(?:\xef\xbb\xbf)?\s*\[?\{[ \t]*"[^"\r\n]*"[ \t]*:[^\r\n]*+\s*+(?:\Z|\[?\{)')
+_BELIES_TXT = re.compile(b"|".join([re.sub(rb"\?P<\w+>", b"?:", _SIGNATURES.pattern), _JSON_LINES.pattern, POSTSCRIPT]))
 # What log rotation and backups add to a name: `x.csv.1`, `x.csv-20260301`, `x.csv.bak`.
 _ROTATION = re.compile(r"(?:[-._][0-9][-0-9_T]*+|\.(?:bak|old))++\Z")
 _CODECS = {"gzip", "bzip2", "xz", "zstandard"}
@@ -104,6 +105,8 @@ def format_suffix(name: str) -> str:
 
 def weight(name: str, size: int) -> int:
     """The size of a text file that would take as long, so that work can be shared out evenly."""
+    if name.endswith(".txt"):
+        return size
     ending = suffix(name)
     reader = READERS.get(ending, "")
     if reader == "compressed":
@@ -124,6 +127,8 @@ def kind_of(name: str, head: bytes) -> str | None:
 
 def format_of(name: str, head: bytes, options: ReadOptions) -> str:
     """The name of its reader, or of its extractor."""
+    if name.endswith(".txt") and not options.doc_per_line and not _BELIES_TXT.match(head):
+        return "text"  # What the rest would find, for the commonest file.
     ending, announced = format_suffix(name), signature(head)
     named = READERS.get(ending)
     may_be_other = ending == ".json" or not (named or announced)

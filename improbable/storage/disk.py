@@ -12,7 +12,7 @@ from itertools import chain
 from pathlib import Path
 from typing import BinaryIO
 
-from improbable.storage.entry import Entry
+from improbable.storage.entry import Entry, stamp_of
 
 _BUFFER_BYTES = 1 << 16
 _LEADS_NOWHERE = (errno.ENOENT, errno.ENOTDIR, errno.ELOOP)
@@ -32,9 +32,21 @@ class Disk:
         return _entry(path, status, is_link)
 
     def children(self, folder: str) -> Iterator[Entry]:
-        if Path(folder).is_dir():
-            with os.scandir(folder) as entries:
-                yield from filter(None, (self.stat(entry.path, entry.is_symlink()) for entry in entries))
+        """In order, so that their entries lie in memory as each later pass over a corpus meets them."""
+        if not Path(folder).is_dir():
+            return
+        descriptor, prefix = os.open(folder, os.O_RDONLY), f"{folder.removesuffix('/')}/"
+        try:
+            for name in sorted(os.listdir(descriptor)):  # noqa: PTH208 - as in `stat`
+                try:
+                    status = os.stat(name, dir_fd=descriptor, follow_symlinks=False)
+                except FileNotFoundError:
+                    continue
+                path = prefix + name
+                if entry := self.stat(path, True) if stat.S_ISLNK(status.st_mode) else _entry(path, status, False):
+                    yield entry
+        finally:
+            os.close(descriptor)
 
     def glob(self, folder: str, pattern: str) -> Iterator[Entry]:
         """With the folders on the way that may not be listed, which `Path.glob` passes over in silence."""
@@ -71,14 +83,15 @@ class Disk:
             Path(path).unlink(missing_ok=True)
 
 
-def read_small(path: str, size: int) -> tuple[bytes, Entry | None]:
-    """A local file that should be of this size, and its state once read, in half the system calls of `open`."""
+def read_small(path: str, size: int) -> tuple[bytes, str]:
+    """A local file that should be of this size, and its stamp once read, in half the system calls of `open`."""
     descriptor = os.open(path, os.O_RDONLY)
     try:
         data = os.read(descriptor, size + 1)
         if len(data) != size:
             data += io.FileIO(descriptor, closefd=False).readall()
-        return data, _entry(path, os.fstat(descriptor), False)
+        status = os.fstat(descriptor)
+        return data, stamp_of(status.st_size, status.st_mtime_ns, status.st_ctime_ns, status.st_ino)
     finally:
         os.close(descriptor)
 
@@ -102,11 +115,10 @@ def _is_closed(path: Path) -> bool:
 
 
 def _entry(path: str, status: os.stat_result, is_link: bool) -> Entry | None:
-    is_file = stat.S_ISREG(status.st_mode)
-    if not is_file and not stat.S_ISDIR(status.st_mode):
+    mode, inode, device, _, _, group, size = status[:7]
+    is_folder = not stat.S_ISREG(mode)
+    if is_folder and not stat.S_ISDIR(mode):
         return None
-    identity = status.st_ino if is_file else (status.st_dev, status.st_ino)
-    size, mode, group = status.st_size, status.st_mode & 0o7777, status.st_gid
-    return Entry._make(
-        (path, not is_file, size, status.st_mtime_ns, status.st_ctime_ns, identity, is_link, mode, group)
-    )
+    identity = (device, inode) if is_folder else inode
+    fields = path, is_folder, size, status.st_mtime_ns, status.st_ctime_ns, identity, is_link, mode & 0o7777, group
+    return tuple.__new__(Entry, fields)  # In half the time of `Entry(*fields)`.

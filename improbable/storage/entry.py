@@ -20,5 +20,8 @@ class Entry(NamedTuple):
     @property
     def stamp(self) -> str:
         """Differs whenever the content may differ."""
-        _, _, size, modified_ns, changed_ns, identity, _, _, _ = self
-        return f"{size} {modified_ns} {changed_ns} {identity}"
+        return stamp_of(self.size, self.modified_ns, self.changed_ns, self.identity)
+
+
+def stamp_of(size: int, modified_ns: int, changed_ns: int, identity: object) -> str:
+    return f"{size} {modified_ns} {changed_ns} {identity}"

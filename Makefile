@@ -33,7 +33,7 @@ bench: $(VENV)/installed-dev
 pins:
 	rm -rf $(VENV)
 	$(PYTHON) -m venv $(VENV)
-	$(BIN)/pip install --quiet --editable '.[dev]' standard-pipes
+	$(BIN)/pip install --quiet --editable '.[dev,spark]' standard-pipes
 	$(BIN)/pip freeze --exclude-editable > constraints.txt
 
 $(VENV)/installed-%: pyproject.toml constraints.txt

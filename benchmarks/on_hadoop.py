@@ -22,7 +22,7 @@ _TERABYTE = 1e12
 
 def run() -> None:
     if not find_spec("pyspark"):
-        sys.exit(f"This benchmark needs Spark: {sys.executable} -m pip install pyspark")
+        sys.exit(f"This benchmark needs Spark: {sys.executable} -m pip install -c constraints.txt pyspark")
     folder = f"hdfs:///tmp/improbable-bench-{secrets.token_hex(4)}"
     filesystem(folder).make_folder(folder)
     try:

@@ -1,7 +1,7 @@
 """Files of the corpus → (doc, terms, title, metadata, file, record, text), one row a document"""
 
 import json
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import partial
 from itertools import takewhile
 
@@ -14,7 +14,6 @@ from improbable.corpus.read_log import SCREENFUL, LogEntry, LogTotals, ReadLog
 from improbable.readers.documents import Source, read_documents
 from improbable.readers.splits import Split
 from improbable.runtime.parallel import in_threads
-from improbable.storage.files import is_hdfs
 from improbable.storage.parts import ARROW_SUFFIX, read_part, write_part
 from improbable.storage.schemas import PREPARED
 from improbable.text.tokeniser import tokenise, unwrap
@@ -33,7 +32,7 @@ class PrepareFiles(Job):
         for number, line in enumerate(self.stdin):
             assignment = Assignment.from_line(line.decode().rstrip("\r\n"))
             if assignment.stem:
-                prepared = prepare_parts(assignment, f"{assignment.stem}-{attempt_name()}", THREADS)
+                prepared = prepare_parts(assignment, f"{assignment.stem}-{attempt_name()}", THREADS, self._writer.write)
                 self.count("rows", prepared.documents)
                 self.stdout.write(json.dumps([assignment.stem, prepared]).encode() + b"\n")
             else:
@@ -44,15 +43,15 @@ class PrepareFiles(Job):
                     raise totals.failure()
 
 
-def prepare_parts(assignment: Assignment, stem: str, threads: int) -> Prepared:
-    def write(numbered: tuple[int, pa.RecordBatch]) -> tuple[str, int]:
-        write_part(path := f"{stem}-{numbered[0]}{ARROW_SUFFIX}", numbered[1])
-        return path, len(numbered[1])
-
+def prepare_parts(
+    assignment: Assignment, stem: str, threads: int, write: Callable[[str, pa.RecordBatch], None] = write_part
+) -> Prepared:
     log: list[LogEntry] = []
-    # Only a write to HDFS is worth a thread: it compresses, and then waits.
-    written = dict(in_threads(write, enumerate(prepare(assignment, log, threads)), threads if is_hdfs(stem) else 1))
-    return Prepared(list(written), sum(written.values()), log)
+    parts: dict[str, int] = {}
+    for batch in prepare(assignment, log, threads):
+        write(path := f"{stem}-{len(parts)}{ARROW_SUFFIX}", batch)
+        parts[path] = len(batch)
+    return Prepared(list(parts), sum(parts.values()), log)
 
 
 def prepare(assignment: Assignment, entries: list[LogEntry], threads: int = 1) -> Iterator[pa.RecordBatch]:

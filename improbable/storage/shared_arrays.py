@@ -45,11 +45,15 @@ class SharedArrays:
 
     def write(self, path: str, batch: pa.RecordBatch) -> set[str]:
         """Returns the other parts that this one points at, which must be kept as long as it is."""
+        stored, holders = self.as_stored(path, batch)
+        write_batch(path, stored)
+        return holders
+
+    def as_stored(self, path: str, batch: pa.RecordBatch) -> tuple[pa.RecordBatch, set[str]]:
         cells: dict[str, pa.Array] = {}
         holders: set[str] = set()
         layouts = {name: self._lay_out(batch[name], path, cells, holders) for name in batch.schema.names}
-        write_batch(path, pa.record_batch(cells, metadata={_LAYOUT: json.dumps(layouts)}))
-        return holders
+        return pa.record_batch(cells, metadata={_LAYOUT: json.dumps(layouts)}), holders
 
     def _build(self, layout: Layout, path: str) -> pa.Array:
         match layout:

@@ -11,7 +11,9 @@ from mrjob.step import MRStep
 from improbable.runtime.flags import flag_of
 from improbable.runtime.tuning import tune_process
 from improbable.storage.files import base_name
-from improbable.storage.parts import BY_DOCUMENT, BY_KEY
+from improbable.storage.part_writer import PartWriter
+from improbable.storage.parts import BY_DOCUMENT, BY_KEY, read_chunk
+from improbable.storage.shared_arrays import SharedArrays
 from jobs.base.failure_notes import leaving_failure_note
 from jobs.base.task_io import PartsIO, TextIO
 
@@ -31,6 +33,10 @@ class Job(MRJob):
     # Settings with their defaults, and side files that every task gets a copy of. Both appear in `self.options`.
     OPTIONS: ClassVar[dict[str, int | float | str]] = {}
     SIDE_FILES: ClassVar[tuple[str, ...]] = ()
+
+    def __init__(self, args: list[str] | None = None) -> None:
+        super().__init__(args)
+        self._writer = PartWriter()
 
     @classmethod
     def of(cls, **options: object) -> Self:
@@ -57,6 +63,7 @@ class Job(MRJob):
         tune_process()
         with leaving_failure_note():
             super().execute()
+            self._writer.finish()
 
     def configure_args(self) -> None:
         super().configure_args()
@@ -87,8 +94,11 @@ class Job(MRJob):
     @cached_property
     def _io(self) -> TextIO | PartsIO:
         if self.options.stem:
-            return PartsIO(self.stdin, self.stdout, self.INPUTS, self.READS_ENCODED, self.options.stem)
+            return PartsIO(self.stdin, self.stdout, self._read, self._writer, self.options.stem)
         return TextIO(self.stdin, self.stdout, self.INPUTS)
+
+    def _read(self, chunk: list[str]) -> pa.RecordBatch:
+        return read_chunk(chunk, self.INPUTS, SharedArrays(), self.READS_ENCODED)
 
     def _emit(self, number: int, rows: pa.RecordBatch) -> None:
         self.count("rows", len(rows))

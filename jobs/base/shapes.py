@@ -131,7 +131,7 @@ class JoinJob(Job):
             counts, rows = self.map_batch(batch)
             sent = {} if counts is None else {blocks.COUNT_TAG: counts.rename_columns(blocks.COUNTS.names)}
             if rows is not None and len(rows):
-                sent[blocks.ROW_TAG] = two_step_join.request_totals(stem, number, rows) if stem else rows
+                sent[blocks.ROW_TAG] = two_step_join.request_totals(self._writer, stem, number, rows) if stem else rows
             return {tag: blocks.plain(each, schemas[tag]) for tag, each in sent.items()}
 
         def to_lines(tagged: tuple[int, pa.RecordBatch]) -> bytes:

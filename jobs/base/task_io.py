@@ -10,8 +10,8 @@ import pyarrow as pa
 
 from improbable.runtime.parallel import in_threads
 from improbable.storage import streaming
-from improbable.storage.parts import ARROW_SUFFIX, read_chunk
-from improbable.storage.shared_arrays import SharedArrays
+from improbable.storage.part_writer import PartWriter
+from improbable.storage.parts import ARROW_SUFFIX
 
 Result = TypeVar("Result")
 # Takes a batch with its number.
@@ -48,21 +48,26 @@ class PartsIO:
     threads = THREADS
 
     def __init__(
-        self, stdin: BinaryIO, stdout: BinaryIO, schemas: Sequence[pa.Schema], may_be_encoded: bool, stem: str
+        self,
+        stdin: BinaryIO,
+        stdout: BinaryIO,
+        read: Callable[[list[str]], pa.RecordBatch],
+        writer: PartWriter,
+        stem: str,
     ) -> None:
-        self._stdin, self._stdout, self._schemas, self._may_be_encoded = stdin, stdout, schemas, may_be_encoded
+        self._stdin, self._stdout, self._read, self._writer = stdin, stdout, read, writer
         self._stem, self._attempt = stem, attempt_name()
 
     def map(self, step: Step[Result]) -> Iterator[Result]:
         def map_chunk(numbered: tuple[int, list[str]]) -> Result:
             number, chunk = numbered
-            return step(number, read_chunk(chunk, self._schemas, SharedArrays(), self._may_be_encoded))
+            return step(number, self._read(chunk))
 
         return in_threads(map_chunk, (each for line in self._stdin for each in json.loads(line)), self.threads)
 
     def write(self, number: int, rows: pa.RecordBatch) -> None:
         if len(rows):
-            SharedArrays().write(path := f"{self._stem}-{number:07}-{self._attempt}{ARROW_SUFFIX}", rows)
+            self._writer.write(path := f"{self._stem}-{number:07}-{self._attempt}{ARROW_SUFFIX}", rows)
             self._stdout.write(json.dumps(path).encode() + b"\n")
 
 

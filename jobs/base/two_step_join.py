@@ -13,7 +13,7 @@ import pyarrow as pa
 from improbable.arrays.columns import batch_of, coalesce, codes_of
 from improbable.runtime.parallel import in_threads
 from improbable.storage import blocks
-from improbable.storage.files import filesystem
+from improbable.storage.part_writer import PartWriter
 from improbable.storage.parts import ARROW_SUFFIX
 from improbable.storage.schemas import columns
 from improbable.storage.shared_arrays import SharedArrays
@@ -26,10 +26,9 @@ ANSWERS = columns(chunk=pa.int32(), place=pa.int32(), total=pa.int64())
 _CHUNKS_IN_BUCKET = 8
 
 
-def request_totals(stem: str, chunk: int, rows: pa.RecordBatch) -> pa.RecordBatch:
+def request_totals(writer: PartWriter, stem: str, chunk: int, rows: pa.RecordBatch) -> pa.RecordBatch:
     """Reducers may hear from different attempts at one mapper, so all attempts give the same rows the same path."""
-    SharedArrays().write(draft := f"{stem}-{chunk}-{attempt_name()}.draft", rows)
-    filesystem(draft).rename(draft, _path_of(stem, chunk))
+    writer.write(_path_of(stem, chunk), rows, draft=f"{stem}-{chunk}-{attempt_name()}.draft")
     _, keys = codes_of(rows.column(0))
     return batch_of(REQUESTS, keys, np.full(len(keys), chunk, np.int32), np.arange(len(keys), dtype=np.int32))
 

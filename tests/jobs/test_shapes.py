@@ -46,8 +46,10 @@ class Tasks:
 
         def task(phase, step, lines):
             for _ in range(2):
-                attempt = job.with_options().sandbox(stdin=io.BytesIO(b"".join(lines)), stdout=io.BytesIO())
-                getattr(attempt, phase)(step)
+                attempt = job.with_options(step_num=step)
+                setattr(attempt.options, phase, True)
+                attempt.sandbox(stdin=io.BytesIO(b"".join(lines)), stdout=io.BytesIO())
+                attempt.execute()
             return attempt.stdout.getvalue().splitlines(keepends=True)
 
         lines = [line for each in plan.mappers for line in task("run_mapper", 0, [json.dumps(each).encode()])]
@@ -98,6 +100,7 @@ def together(parts):
 @pytest.fixture(params=["embedded", "tasks", pytest.param("hadoop", marks=pytest.mark.hadoop)])
 def bench(request, tmp_path, monkeypatch):
     monkeypatch.setattr(embedded, "_SMALLEST_BATCH", 1)
+    monkeypatch.setattr("jobs.base.job.tune_process", lambda: None)
     if request.param != "hadoop":
         return Bench(Tasks() if request.param == "tasks" else embedded.EmbeddedEngine(), Workspace(str(tmp_path)))
     for name, value in request.getfixturevalue("cluster").items() - os.environ.items():
@@ -134,3 +137,11 @@ def test_a_join_gives_totals_and_leaves_rows_with_their_documents(bench):
     parts = bench.run(TrigramMleFrequencies.of(total=TOTAL), counts + rows)
     assert together(parts) == sorted(JOINED)
     assert [{row[0] for row in part} for part in parts] == [set(DOCS[:2]), set(DOCS[2:])]
+
+
+def test_a_task_fails_if_a_part_that_it_named_could_not_be_written(tmp_path, monkeypatch):
+    monkeypatch.setattr("jobs.base.job.tune_process", lambda: None)
+    parts = Bench(None, Workspace(str(tmp_path))).by_document(schemas.TRIGRAMS, TRIGRAMS)
+    job = ExplodedTrigrams(["--mapper", f"--stem={tmp_path}/absent/part"])
+    with pytest.raises(FileNotFoundError):
+        job.sandbox(stdin=io.BytesIO(json.dumps([[0, parts]]).encode())).execute()

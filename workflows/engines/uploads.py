@@ -14,6 +14,8 @@ import improbable
 import jobs
 from improbable.corpus.assignment import Assignment, Member
 from improbable.errors import MissingInputError
+from improbable.readers import formats
+from improbable.readers.binary_detection import KINDS_BY_SUFFIX
 from improbable.runtime.console import Progress
 from improbable.runtime.packages import source_files
 from improbable.runtime.parallel import in_threads
@@ -81,6 +83,10 @@ def _pack(members: list[Member], path: str) -> list[Member]:
     with filesystem(path).create(path) as pack:
         for member in members:
             copy = Member(member.name, path, member.size, offset=offset if len(members) > 1 else None)
+            # Pictures and the like are only counted, by their names.
+            if formats.suffix(member.name) in KINDS_BY_SUFFIX:
+                copies.append(copy._replace(size=0))
+                continue
             try:
                 source = member.open()
             except OSError as error:

@@ -1,5 +1,6 @@
 """The Hadoop engine against Spark on ten times the novels, on the cluster that the shell names, and what it costs."""
 
+import math
 import secrets
 import shutil
 import sys
@@ -106,15 +107,16 @@ def _spark(task: str, corpus: Path) -> Command:
 def _check_spark(task: str) -> float:
     """That it agrees on the eight books. Returns its time on them, which is nearly all start-up."""
     measure, stage = _MEASURES[task]
-    luigi(task, eight_books()).seconds()
+    luigi(task, eight_books(), "--keep-broken-words").seconds()
     seconds = _spark(task, eight_books()).seconds()
     check_agreement(measure, OUTPUT / f"{stage}.tsv", _SPARK_OUTPUT / "*.csv")
     return seconds
 
 
 def _check_same_number_of_rows(output: str) -> None:
+    """Nearly the same, as Spark mends no broken words."""
     theirs = sum(path.read_bytes().count(b"\n") - 1 for path in _SPARK_OUTPUT.glob("*.csv"))
-    if (ours := Results(output).receipt("tf_idf").counts["rows"]) != theirs:
+    if not math.isclose(ours := Results(output).receipt("tf_idf").counts["rows"], theirs, rel_tol=0.02):
         sys.exit(f"Hadoop gave {ours:,} postings and Spark {theirs:,}, so there is nothing to compare")
 
 

@@ -26,6 +26,7 @@ SECTIONS = {
     "reruns": lambda: whole_product.reruns(arguments.runs),
     "readers": lambda: module("readers", novels()),
     "key-phrases": lambda: module("key_phrases"),
+    "search": lambda: module("search", arguments.runs),
     "hadoop": on_hadoop.run,
 }
 

@@ -32,7 +32,7 @@ def _time_everything(corpus: str, runs: int) -> Iterator[tuple[str, str]]:
     commands: dict[str, list[object]] = {
         "cat": ["tf_idf", "--format", "jsonl"],
         "export": ["tf_idf", SCRATCH / "export.parquet", "--overwrite"],
-        "search": [*trigram.split()[:2]],
+        "search": [*trigram.split()[:2], "--top", 10],
         "show": [doc],
         "explain": [doc, trigram],
         "status": [],

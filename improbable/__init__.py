@@ -1,5 +1,6 @@
-"""Improbable from Python: `run` a task, and `read` a stage as an Arrow table."""
+"""Improbable from Python: `run` a task, `read` a stage, or ask a query. Each gives an Arrow table."""
 
 from improbable.api import RunError, read, run
+from improbable.retrieval.api import concordance, search, trend
 
-__all__ = ["RunError", "read", "run"]
+__all__ = ["RunError", "concordance", "read", "run", "search", "trend"]

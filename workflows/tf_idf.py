@@ -8,11 +8,13 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from improbable.errors import OptionError
+from improbable.metadata.options import MetadataOptions
 from improbable.runtime.console import plural
 from improbable.scoring.weights import IDF, NORM, TF
 from workflows.base.parameters import Choice, Count, CountOrShare, UnsharedCount
 from workflows.base.result import Result
 from workflows.base.stage import Stage
+from workflows.document_fields import DocumentFields
 from workflows.prepare_files import PrepareFiles
 from workflows.stop_words import StopWordsOption
 
@@ -44,7 +46,15 @@ class TfIdf(TfIdfOptions, Result):
     top = UnsharedCount(0, "Keep this many terms of each document; 0 keeps all (default)")
 
     def requires(self) -> list[Stage]:
-        return [self.clone(PrepareFiles), self.clone(DocumentCount)]
+        """Search filters by the fields that the options make, so this run makes them too."""
+        fields = self.clone(DocumentFields)
+        has_fields = fields.metadata_options() != MetadataOptions()
+        return [self.clone(PrepareFiles), self.clone(DocumentCount), *[fields] * has_fields]
+
+    def identity(self) -> list[Any]:
+        """The fields change no weight."""
+        *own, needs = super().identity()[:5]
+        return [*own, needs[:2], *super().identity()[5:]]
 
     def settings(self) -> dict[str, Any]:
         if self.min_df.isdecimal() == self.max_df.isdecimal() and float(self.min_df) > float(self.max_df):

@@ -1,5 +1,6 @@
 """Rules that the `improbable` command and the tasks' command line share."""
 
+import re
 import sys
 from argparse import ArgumentParser, Namespace, _StoreAction
 from typing import Any, NoReturn
@@ -21,6 +22,16 @@ def refuse_repeats(parser: ArgumentParser) -> None:
     for action in parser._actions:
         if type(action) is _StoreAction and action.option_strings:
             action.__class__ = _StoreOnce
+
+
+def allow_leading_hyphens(parser: ArgumentParser) -> None:
+    """argparse would take the `-brazil` of `coffee -brazil` for an option."""
+    as_option = parser._parse_optional
+
+    def parse(arg_string: str) -> Any:
+        return as_option(arg_string) if re.match(r"-h$|--[a-z][a-z-]*(=|$)", arg_string) else None
+
+    parser._parse_optional = parse  # type: ignore[method-assign]
 
 
 class _StoreOnce(_StoreAction):

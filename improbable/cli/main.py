@@ -5,10 +5,10 @@ import sys
 from importlib import import_module
 
 from improbable.cli import exit_codes
-from improbable.cli.arguments import CONFIG_SECTION, DEFAULT_OUTPUT_DIR, refuse_repeats
+from improbable.cli.arguments import CONFIG_SECTION, DEFAULT_OUTPUT_DIR, allow_leading_hyphens, refuse_repeats
 from improbable.errors import OptionError, UserError
 from improbable.runtime import console
-from improbable.runtime.tuning import tune_process
+from improbable.runtime.tuning import hide_pandas, tune_process
 
 FORMATS = ("tsv", "csv", "jsonl")
 
@@ -24,7 +24,17 @@ def build_parser() -> argparse.ArgumentParser:
         "--output-dir", type=path, metavar="DIR", help="the run's folder (default: luigi.cfg's, else ./output)"
     )
     table = argparse.ArgumentParser(add_help=False, parents=[folder])
-    table.add_argument("--format", choices=FORMATS, help="default: a table on a terminal, and tsv elsewhere")
+    table.add_argument("--format", choices=(*FORMATS, "table"), help="default: table on a terminal, and tsv elsewhere")
+    query = argparse.ArgumentParser(add_help=False, parents=[table])
+    query.add_argument(
+        "--where", type=_condition, action="append", default=[], metavar="FIELD=VALUE", help="may be repeated"
+    )
+    query.add_argument("--since", metavar="DATE", help="such as 2026, 2026-03 or 2026-03-01")
+    query.add_argument("--until", metavar="DATE", help="up to its end")
+    query.add_argument("--doc", action="append", default=[], metavar="ID", help="only this document; may be repeated")
+    phrase = argparse.ArgumentParser(add_help=False, parents=[query])
+    phrase.add_argument("phrase", nargs="+", metavar="PHRASE", help="its words; a word may end in *")
+    phrase.add_argument("--variants", action="store_true", help="also other inflections, accents and elisions")
 
     def add(name: str, summary: str, *parents: argparse.ArgumentParser) -> argparse.ArgumentParser:
         return commands.add_parser(name, help=summary, description=summary, parents=parents)
@@ -32,9 +42,24 @@ def build_parser() -> argparse.ArgumentParser:
     show = add("show", "show what sets one document apart", table)
     show.add_argument("doc", metavar="DOC", help="the document's id")
 
-    search = add("search", "rank the documents that hold any of some words", table)
-    search.add_argument("words", nargs="+", metavar="WORD")
+    search = add("search", "rank the documents that match a query", query)
+    search.add_argument("query", nargs="+", metavar="QUERY", help="""words, +must, -not, prefix* and '"a phrase"'""")
+    allow_leading_hyphens(search)
     search.add_argument("--top", type=_count, metavar="K", help="how many; 0 is all (default: 10 in a table, else all)")
+
+    concordance = add("concordance", "list every occurrence of a phrase, with the text on either side", phrase)
+    concordance.add_argument(
+        "--width", type=_count, metavar="N", help="characters a side (default: what fits a table, else 40)"
+    )
+    concordance.add_argument("--sort", choices=("left", "right"), help="by the words on that side")
+
+    trend = add("trend", "count a phrase in each period or group", phrase)
+    trend.add_argument(
+        "--group-by",
+        default="year",
+        metavar="NAME",
+        help="day, week, month, year (the default), decade, author, language, folder or a field",
+    )
 
     explain = add("explain", "show the arithmetic behind a phrase's scores", table)
     explain.add_argument("doc", metavar="DOC", help="the document's id")
@@ -75,6 +100,7 @@ def main() -> None:
     try:
         arguments = build_parser().parse_args()
         tune_process()
+        hide_pandas()
         from improbable.runtime.packages import ROOT, shadowing_modules
         from improbable.storage.files import absolute, check_reachable
 
@@ -127,6 +153,13 @@ def _count(text: str) -> int:
     if not text.isdecimal():
         raise argparse.ArgumentTypeError(f"{text!r} is not a whole number")
     return int(text)
+
+
+def _condition(text: str) -> tuple[str, str]:
+    field, _, value = text.partition("=")
+    if not field.strip() or not value.strip():
+        raise argparse.ArgumentTypeError(f"{text!r} is not FIELD=VALUE")
+    return field, value
 
 
 def _port(text: str) -> int:

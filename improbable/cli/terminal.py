@@ -24,7 +24,7 @@ _STEERING = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]
 
 
 def wants_table(format_name: str | None) -> bool:
-    if format_name or not sys.stdout.isatty():
+    if format_name != "table" and (format_name or not sys.stdout.isatty()):
         return False
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
@@ -80,17 +80,26 @@ def table(rows: Sequence[Sequence[str]], alignments: str, styles: Sequence[str] 
 
     def laid_out(row: list[Text]) -> str:
         """A grid of its own lets a passage follow it. Numbers, which are set to the right, are never wrapped."""
-        columns = [
+        kinds = [
             Column(justify="right", no_wrap=True) if side == ">" else Column(overflow="fold") for side in alignments
         ]
-        grid = Table.grid(*columns, padding=(0, 2))
+        grid = Table.grid(*kinds, padding=(0, 2))
         for cell, width, side in zip(row, widths, alignments, strict=True):
-            padding = " " * (min(width, _columns() // 2) - cell.cell_len)
+            padding = " " * (min(width, columns() // 2) - cell.cell_len)
             cell.plain = cell.plain + padding if side == "<" else padding + cell.plain
         grid.add_row(*row)
         return "\n".join(_lines(grid))
 
     return list(map(laid_out, cells))
+
+
+def marked(text: str) -> str:
+    return styled(text, MARK) if _has_colour() else f"[{safe(text)}]"
+
+
+def visible(text: str) -> str:
+    """Safe, and without the characters that are not worth showing."""
+    return safe(text.translate(_DROPPED))
 
 
 def wrapped(passage: Iterable[tuple[str, bool]], indent: int) -> list[str]:
@@ -100,7 +109,7 @@ def wrapped(passage: Iterable[tuple[str, bool]], indent: int) -> list[str]:
 
     text = Text()
     for run, is_marked in passage:
-        shown = safe(run.translate(_DROPPED).replace("\n", " ¶ "))
+        shown = visible(run.replace("\n", " ¶ "))
         text.append(f"[{shown}]" if is_marked and not _has_colour() else shown, MARK if is_marked else None)
     return list(filter(None, _lines(Padding(text, (0, 1, 0, indent)))))
 
@@ -109,15 +118,15 @@ def _lines(renderable: "RenderableType") -> list[str]:
     from rich.console import Console
 
     colours: Any = "standard" if _has_colour() else None
-    console = Console(file=io.StringIO(), width=_columns(), height=25, color_system=colours)
+    console = Console(file=io.StringIO(), width=columns(), height=25, color_system=colours)
     with console.capture() as captured:
         console.print(renderable)
     return [line.rstrip(" ") for line in captured.get().splitlines()]
 
 
-def _columns() -> int:
+def columns() -> int:
     return min(max(shutil.get_terminal_size().columns, _NARROWEST), _WIDEST)
 
 
 def _has_colour() -> bool:
-    return not os.environ.get("NO_COLOR") and os.environ.get("TERM") != "dumb"
+    return sys.stdout.isatty() and not os.environ.get("NO_COLOR") and os.environ.get("TERM") != "dumb"

@@ -5,13 +5,13 @@ from functools import cache
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
-import Stemmer
 import stopwordsiso
 
 from improbable.arrays.columns import codes_of, offsets_of, parent_indices
 from improbable.phrases import english, language_codes
 from improbable.phrases.language_codes import AUTO, UNLISTED
 from improbable.phrases.spellings import Spellings
+from improbable.phrases.stemming import stemmer_of
 from improbable.phrases.tokens import Tokens
 from improbable.scoring.term_table import TermTable
 from improbable.text.tokeniser import is_term, tokenise
@@ -47,13 +47,8 @@ _SECOND_SHARE, _SECOND_WORDS = 0.05, 40
 
 
 def stem(language: int, terms: pa.Array) -> pa.Array:
-    try:
-        stemmer = Stemmer.Stemmer(CODES[language], 0)
-    except KeyError:
-        return terms
-    stemmed = stemmer.stemWords(terms.to_pylist())
-    # One pass takes Polish hieronima to hieronim, but hieronim to hieron.
-    return pa.array(stemmer.stemWords(stemmed) if CODES[language] == "pl" else stemmed, pa.string())
+    stems_of = stemmer_of(CODES[language])
+    return pa.array(stems_of(terms.to_pylist()), pa.string()) if stems_of else terms
 
 
 def stop_terms(code: str) -> list[str]:

@@ -28,7 +28,7 @@ class Document:
         self.corpus = results.receipt("prepare_files", next(iter(receipts.values())))
         found = list(documents(results, self.corpus, [doc]))
         if not found:
-            raise _unknown(doc, all_ids(results, self.corpus))
+            raise unknown_document(doc, all_ids(results, self.corpus))
         (self.prepared,) = found
         self.texts = Texts(self.prepared)
 
@@ -65,7 +65,7 @@ class Document:
         return select_in_part(part, schema, "doc", [self.id])
 
 
-def _unknown(doc: str, ids: Iterable[pa.Array]) -> MissingInputError:
+def unknown_document(doc: str, ids: Iterable[pa.Array]) -> MissingInputError:
     near = ", ".join(map(repr, _near_misses(doc.lower(), ids)))
     advice = f"Did you mean {near}?" if near else "`improbable search WORD` finds documents by their words."
     return MissingInputError(f"There is no document {doc!r}. {advice}")

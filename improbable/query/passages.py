@@ -7,8 +7,9 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from improbable.arrays.sorting import run_starts, sort_order
-from improbable.query.texts import NOT_FOUND, Texts
+from improbable.arrays.columns import parent_indices_at
+from improbable.arrays.sorting import run_starts
+from improbable.query.texts import NOT_FOUND, Occurrences, Texts
 from improbable.text.rules import map_characters, may_compose, points_at
 
 # Offsets into `Texts.data`: the passage runs from `low` to `high`, and the phrase from `start` to `end`.
@@ -18,6 +19,8 @@ CUT_BEFORE, CUT_AFTER = 1, 2
 
 _CONTEXT_BYTES, _SEARCH_CONTEXT_BYTES = 90, 80
 _NEARBY_TERMS = 12
+# A title is shown anyway, so it makes the passage only if it holds far more of the query than the text does.
+_IN_TITLE, _LEAST_SHARE = 0.2, 1e-3
 # In bytes: a word, and a letter with its marks.
 _LONGEST_WORD, _LONGEST_LETTER = 24, 32
 _JOINER = "\u200d"
@@ -68,23 +71,32 @@ def cut_short(text: str, most: int) -> str:
     return text[: next(whole, most)] + "…"
 
 
-def best_passages(texts: Texts, terms: Sequence[str]) -> list[Passage]:
-    """For each document, the first place where most of the terms come together, in its text rather than its title."""
-    found = texts.find_all(np.repeat(np.arange(len(texts)), len(terms)), pa.array([*terms] * len(texts), pa.string()))
-    order = sort_order(found.firsts)
-    positions, (rows, numbers) = found.firsts.take(order), np.divmod(found.phrases.take(order), len(terms))
-    starts, ends = texts.bytes_at(rows, positions, positions)
-    reach = np.minimum(positions + _NEARBY_TERMS, texts.position_bounds.take(rows + 1))
-    together = np.zeros(len(positions), np.int64)
-    for own in (positions[numbers == number] for number in np.unique(numbers)):
-        together += np.searchsorted(own, reach) > np.searchsorted(own, positions)
-    order = np.lexsort((-together, starts < texts.title_ends.take(rows), rows))
+def best_passages(texts: Texts, found: Occurrences, weights: np.ndarray) -> list[Passage]:
+    """For each document, the first place where the weightiest phrases come together, in its text rather than its title.
+
+    Of a document's phrases, those that weigh far less than the rest are not highlighted.
+    """
+    # In order, and the longer first where two start together.
+    order = np.lexsort((-found.lasts, found.firsts))
+    rows = parent_indices_at(texts.position_bounds, found.firsts.take(order))
+    heaviest = np.zeros(len(texts))
+    np.maximum.at(heaviest, rows, own := weights.take(found.phrases.take(order)))
+    is_telling = own >= _LEAST_SHARE * heaviest.take(rows)
+    rows, (numbers, firsts, lasts) = rows[is_telling], (each.take(order[is_telling]) for each in found)
+    starts, ends = texts.bytes_at(rows, firsts, lasts)
+    in_text = starts >= texts.title_ends.take(rows)
+    reach = np.minimum(firsts + _NEARBY_TERMS, texts.position_bounds.take(rows + 1))
+    together = np.zeros(len(rows))
+    for number in np.flatnonzero(np.bincount(numbers)):
+        own = firsts[numbers == number]
+        together += weights[number] * (np.searchsorted(own, reach) > np.searchsorted(own, firsts))
+    order = np.lexsort((-together * np.where(in_text, 1, _IN_TITLE), rows))
     best = order.take(run_starts(rows.take(order)))
     chosen = with_passages(pa.record_batch({"row": rows[best]}), texts, starts[best], ends[best], _SEARCH_CONTEXT_BYTES)
+    lows, highs = (np.searchsorted(np.maximum.accumulate(starts), chosen[name]).tolist() for name in ("low", "high"))
     passages: list[Passage] = [[] for _ in range(len(texts))]
-    for row in chosen.to_pylist():
-        near = (rows == row["row"]) & (starts >= row["low"]) & (starts < row["high"])
-        marks = list(zip(starts[near].tolist(), ends[near].tolist(), strict=True))
+    for row, low, high in zip(chosen.to_pylist(), lows, highs, strict=True):
+        marks = list(zip(starts[low:high].tolist(), ends[low:high].tolist(), strict=True))
         passages[row["row"]] = passage_of(texts, row, marks)
     return passages
 

@@ -59,8 +59,13 @@ def all_ids(results: Results, prepared: Receipt) -> Iterator[pa.Array]:
     return (batch["doc"] for batches in found for batch in batches)
 
 
+def threads_for(results: Results) -> int:
+    """0 is one for each core."""
+    return _REMOTE_THREADS if is_hdfs(results.workspace.root) else 0
+
+
 def _in_each_part(results: Results, receipt: Receipt, look: Callable[[str], Found]) -> Iterator[Found]:
-    return in_threads(look, results.parts(receipt), _REMOTE_THREADS if is_hdfs(results.workspace.root) else 0)
+    return in_threads(look, results.parts(receipt), threads_for(results))
 
 
 def _rows_holding(keys: pa.Array, values: Sequence[str], is_ascending: bool) -> np.ndarray:

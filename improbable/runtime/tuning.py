@@ -36,3 +36,14 @@ def tune_process() -> None:
         mallopt(_M_TRIM_THRESHOLD, 128 << 20)
         mallopt(_M_TOP_PAD, 16 << 20)
         mallopt(_M_ARENA_MAX, 1)
+
+
+def hide_pandas() -> None:
+    """Arrow imports pandas wherever it is installed, which doubles start-up. Not for a process with a user's code."""
+    sys.meta_path.insert(0, _WithoutPandas())
+
+
+class _WithoutPandas:
+    def find_spec(self, name: str, path: object = None, target: object = None) -> None:
+        if name == "pandas":
+            raise ModuleNotFoundError("pandas is hidden from this command", name=name)

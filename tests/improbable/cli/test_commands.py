@@ -83,35 +83,19 @@ def test_known_answers_on_the_eight_books(tmp_path):
     assert "tobacco-[pouch, flint, tinder], and" in " ".join(on_terminal(books, "show", "8sknn10").split())
 
 
-@pytest.mark.parametrize("options", [(), ("--norm", "l2"), ("--top", 20), ("--ngrams", 2, "--min-df", 2)], ids=str)
-def test_search_sums_the_published_scores(tmp_path, options):
-    project = example_project(tmp_path)
-    project.run("TfIdf", "--shard-size", 2000, *options)
-    expected = {}
-    for line in project.improbable("cat", "tf_idf").stdout.splitlines():
-        term, doc, _, _, score = line.split("\t")
-        if term in ("boiler", "dont", "the"):
-            expected[doc] = expected.get(doc, 0) + float(score)
-    found = rows(project, "search", "BOILER,", "Don’t", "the boiler", "qqqq")
-    assert expected
-    assert {row["doc"]: row["score"] for row in found} == pytest.approx(expected)
-    assert found == sorted(found, key=lambda row: (-row["score"], row["doc"]))
-    assert rows(project, "search", "boiler dont the", "--top", 1) == found[:1]
-
-
 def test_search_shows_a_passage_on_a_terminal(examples):
     shown = on_terminal(examples, "search", "propolis", "woodsmoke", "qqqq", "--top", 1)
-    assert re.match(r" 1 +[\d.]+ +bees\n", shown)
-    assert "of heather, [propolis], [woodsmoke] and wax" in " ".join(shown.split())
+    assert re.match(r" 1 +[\d.]+ +bees\b", shown)
+    assert "of heather, [propolis, woodsmoke] and wax" in " ".join(shown.split())
     assert "No document found for: qqqq." in shown
     assert max(map(len, shown.splitlines())) <= 80
     assert "\x1b[1;33mpropolis\x1b[0m" in on_terminal(examples, "search", "propolis", NO_COLOR="")
 
 
 def test_search_for_nothing(small):
-    assert small.improbable("search", "qqqq").stdout == "doc\tscore\n"
+    assert small.improbable("search", "qqqq").stdout == "doc\tscore\ttitle\tpassage\n"
     assert on_terminal(small, "search", "qqqq") == "No document found for: qqqq.\n"
-    assert "no letter or digit" in small.improbable("search", "?!", status=2).stderr
+    assert on_terminal(small, "search", "?!") == "The query has no word to look for.\n"
 
 
 def test_show_gives_each_section_with_its_passages(examples):
@@ -229,7 +213,10 @@ def test_explain_key_phrases(examples):
         assert (found["score"], found["rank"]) == (row["score"], 2)
 
 
-@pytest.mark.parametrize("command", [("show", ODD_ID), ("search", "zebra"), ("explain", ODD_ID, "\x1b[2Jzebra honey")])
+@pytest.mark.parametrize(
+    "command",
+    [("show", ODD_ID), ("search", "zebra"), ("concordance", "zebra"), ("explain", ODD_ID, "\x1b[2Jzebra honey")],
+)
 def test_users_text_does_not_steer_the_terminal(small, command):
     shown = re.sub(r"\x1b\[(0|1|2|1;33)m", "", on_terminal(small, *command, NO_COLOR=""))
     assert "zebra" in shown
@@ -262,13 +249,15 @@ def test_json_lines_keep_fractions_that_stand_beside_whole_numbers():
 
 def test_odd_ids_survive_each_format(small):
     assert [row["doc"] for row in rows(small, "search", "zebra")] == [ODD_ID]
-    assert small.improbable("search", "zebra").stdout.startswith(f'"doc"\t"score"\n"\'{ODD_ID}"\t')
+    assert small.improbable("search", "zebra").stdout.startswith(f'"doc"\t"score"\t"title"\t"passage"\n"\'{ODD_ID}"\t')
     table = list(csv.DictReader(io.StringIO(small.improbable("show", ODD_ID, "--format", "csv").stdout)))
     assert {row["doc"] for row in table} == {f"'{ODD_ID}"}
     assert {row["passage"][:5] for row in table} == {"'=SUM", ""}
 
 
-@pytest.mark.parametrize("command", [("show", "bees"), ("search", "honey"), ("explain", "bees", "honey")])
+@pytest.mark.parametrize(
+    "command", [("show", "bees"), ("search", "honey"), ("concordance", "honey"), ("explain", "bees", "honey")]
+)
 def test_a_closed_pipe_ends_it_quietly(small, command):
     reader, writer = os.pipe()
     os.close(reader)

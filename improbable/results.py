@@ -18,6 +18,8 @@ class Preview:
     best: str
     key_noun: str = "document"
     last_first: bool = False
+    # How many ranks' labels the row shows. For more than one, a key's rows must lie in one part.
+    labels: int = 1
 
 
 @dataclass(frozen=True)
@@ -37,6 +39,11 @@ RESULTS = {
         Preview("doc", "score", "phrase", "The best key phrase"),
         {"key_phrases": "Key phrases"},
         "Key phrase",
+    ),
+    "distinctive_phrases": Declaration(
+        {"group": "name", "rank": "int32", "score": "double", "phrase": "string"}
+        | dict.fromkeys(["count", "documents", "other_count", "other_documents"], "int64"),
+        Preview("group", "score", "phrase", "The most distinctive phrases", labels=4),
     ),
     "least_frequent_trigrams": Declaration(
         {"doc": "name", "rank": "int32", "log_p": "double", "trigram": "name[3]"},

@@ -29,7 +29,7 @@ class DocumentLanguages(MapJob):
     def map_batch(self, batch: pa.RecordBatch) -> pa.RecordBatch:
         if self.options.language != AUTO or not len(batch):
             return batch_of(self.OUTPUT, batch["doc"], pa.repeat(self.options.language, len(batch)))
-        found, _ = languages.of_documents(Tokens(*prose_of(batch)), AUTO, self.term_table)
+        found = languages.of_documents(Tokens(*prose_of(batch)), AUTO, self.term_table).first
         return batch_of(self.OUTPUT, batch["doc"], pa.array(languages.CODES).take(found))
 
 

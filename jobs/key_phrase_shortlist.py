@@ -1,57 +1,43 @@
-"""(doc, title, text) → (doc, key, phrase, df, counts...), for each document's likeliest phrases"""
+"""Each document's candidates → (doc, key, phrase, df, counts...), for its likeliest phrases"""
 
-from functools import cached_property
-from pathlib import Path
 from typing import ClassVar
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 
-from improbable.arrays.columns import batch_of, coded, codes_of, compact
+from improbable.arrays.columns import batch_of, coded, codes_of, compact, mask_of, offsets_of, parent_indices
 from improbable.arrays.top_k import ranks_in_groups
 from improbable.phrases import formula
-from improbable.phrases.extraction import CountedCandidates
-from improbable.phrases.language_codes import AUTO, UNLISTED
-from improbable.phrases.languages import ENGLISH
-from improbable.phrases.options import PhraseOptions
-from improbable.phrases.schemas import COUNTS, KEYED, SHORTLISTED
-from improbable.scoring.term_table import TermTable
-from improbable.storage.schemas import PREPARED, TERM_FREQUENCIES
+from improbable.phrases.schemas import COUNTS, KEYED, SHORTLISTED, WHOLE_COUNTS, of_candidates
+from improbable.storage.schemas import TERM_FREQUENCIES
 from jobs.base.shapes import JoinJob, Keyed
 
 
 class Shortlist(JoinJob):
-    INPUTS = (PREPARED,)
+    INPUTS = (of_candidates("doc", "language", "key", "phrase", "is_whole", *COUNTS),)
     SHUFFLED = KEYED
     OUTPUT = SHORTLISTED
-    OPTIONS: ClassVar = {"top": 10, "language": AUTO, "stop_language": UNLISTED, "no_names": 0}
-    SIDE_FILES = ("term_table", "stop_words")
-
-    @cached_property
-    def term_table(self) -> TermTable:
-        return TermTable.load(self.options.term_table)
-
-    @cached_property
-    def phrase_options(self) -> PhraseOptions:
-        given = self.options
-        stop_words = Path(given.stop_words).read_text("utf-8").split() if given.stop_words else []
-        return PhraseOptions(self.term_table, given.language, given.stop_language, stop_words, bool(given.no_names))
+    OPTIONS: ClassVar = {"top": 10}
 
     def map_batch(self, batch: pa.RecordBatch) -> Keyed:
-        """Every candidate counts toward df, but only those that rarity could lift to the top travel on."""
-        if not len(batch):
-            return Keyed()
-        found = CountedCandidates(batch, self.phrase_options)
-        docs, counts = found.docs, found.counts
-        chosen = _likeliest(docs, counts, found.languages.take(docs) == ENGLISH, self.options.top)
-        key_codes, keys = codes_of(pa.concat_arrays([found.keys(), found.language_tags]))
+        """Every whole phrase counts toward df, but only those that rarity could lift to the top travel on."""
+        whole, docs = np.flatnonzero(mask_of(batch["is_whole"].flatten())), parent_indices(offsets_of(batch["words"]))
+        counts = {name: batch[name].flatten().to_numpy() for name in WHOLE_COUNTS}
+        counts["tf"] = batch["tf"].flatten().to_numpy().take(whole)
+        counts["document_words"] = batch["document_words"].to_numpy().take(docs)
+        chosen = _likeliest(docs, counts, mask_of(pc.equal(batch["language"], "en")).take(docs), self.options.top)
+
+        (key_codes, keys), (tag_codes, tags) = codes_of(batch["key"]), codes_of(batch["language"])
+        key_codes, tag_codes, keys = key_codes.take(whole), tag_codes + len(keys), pa.concat_arrays([keys, tags])
+        df = np.bincount(np.append(key_codes, tag_codes), minlength=len(keys))
         rows = [
-            compact(np.append(key_codes[: len(docs)][chosen], key_codes[len(docs) :]), keys),
+            compact(np.append(key_codes[chosen], tag_codes), keys),
             coded(np.append(docs[chosen], np.arange(len(batch))), batch["doc"]),
-            pa.concat_arrays([found.spellings(chosen), pa.repeat("", len(batch))]),
+            pa.concat_arrays([batch["phrase"].flatten().take(whole[chosen]), pa.repeat("", len(batch))]),
             *(np.append(counts[name][chosen], np.zeros(len(batch), np.int32)) for name in COUNTS),
         ]
-        return Keyed(batch_of(TERM_FREQUENCIES, keys, np.bincount(key_codes)), batch_of(self.SHUFFLED, *rows))
+        return Keyed(batch_of(TERM_FREQUENCIES, keys, df).filter(df > 0), batch_of(self.SHUFFLED, *rows))
 
     def reduce_batch(self, counts: np.ndarray, rows: pa.RecordBatch) -> pa.RecordBatch:
         key, doc, phrase, *others = rows.columns

@@ -2,9 +2,11 @@
 
 from workflows.base import command_line, session
 from workflows.base.stage import Stage
+from workflows.distinctive_phrases import DistinctivePhrases, RepeatedText
 from workflows.documents import Documents
 from workflows.everything import Everything
 from workflows.key_phrases import KeyPhrases
+from workflows.phrase_candidates import PhraseCandidates
 from workflows.prepare_files import PrepareFiles
 from workflows.report import Report
 from workflows.tf_idf import DocumentCount, TfIdf
@@ -19,13 +21,16 @@ from workflows.trigrams import (
 )
 
 __all__ = [
+    "DistinctivePhrases",
     "DocumentCount",
     "Documents",
     "Everything",
     "ExplodedTrigrams",
     "KeyPhrases",
     "LeastFrequentTrigrams",
+    "PhraseCandidates",
     "PrepareFiles",
+    "RepeatedText",
     "Report",
     "Stage",
     "TermFrequencies",

@@ -37,7 +37,8 @@ class DocumentFields(Stage):
     def settings(self) -> dict[str, Any]:
         """The table counts by what it holds."""
         digest = self.metadata and current_run().once(("table", self.metadata, self.output_dir), self._table_digest)
-        return asdict(self.metadata_options()) | {"metadata": digest}
+        options = self.metadata_options()
+        return asdict(options) | {"metadata": digest, "group_by": options.grouped_field}
 
     def compute(self, engine: Engine, scratch: Path) -> Outcome:
         from improbable.metadata import table
@@ -57,6 +58,7 @@ class DocumentFields(Stage):
             paths += [path for path in table.columns_of(rows, self.metadata) if fold(path) not in used]
             side_files["table"] = scratch / "table.arrow"
             write_batch(side_files["table"], rows)
+        paths += filter(None, [options.grouped_field])
         request = Request(named, kept_columns(paths), self.id_pattern, self.date_field, self.date_format)
         (scratch / "request.json").write_text(json.dumps(request))
         job = self.job(request=scratch / "request.json", **side_files)

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -14,7 +14,7 @@ from workflows.base.result import Result
 from workflows.base.stage import Stage
 from workflows.document_fields import DocumentFields
 from workflows.engines import Engine
-from workflows.key_phrases import COMMON_TERMS, KeyPhrases, LanguageOption
+from workflows.phrase_candidates import COMMON_TERMS, LanguageOption, PhraseCandidates
 from workflows.prepare_files import PrepareFiles
 from workflows.trigrams import TotalNumTerms
 
@@ -38,39 +38,19 @@ class DocumentLanguages(LanguageOption, Stage):
         return [self.job(language=self.language, term_table=term_table)]
 
     def compute(self, engine: Engine, scratch: Path) -> Outcome:
-        """Detecting takes a pass over the text, which the key phrases may have made already."""
-        phrases = next(filter(self._has_these_languages, self.workspace.receipts(KeyPhrases.stage)), None)
-        if not phrases or self.engine_name != "embedded":
+        """Detecting takes a pass over the text, which the search for phrases may have made already."""
+        found = next(filter(self._has_these_languages, self.workspace.receipts(PhraseCandidates.stage)), None)
+        if not found:
             return super().compute(engine, scratch)
-        return _stored(self, self._from_key_phrases(phrases, scratch), LANGUAGES)
+        return Outcome(list(map(self.workspace.path, found.parts)), {"rows": found.counts["rows"]}, (), LANGUAGES)
 
-    def _has_these_languages(self, phrases: Receipt) -> bool:
+    def _has_these_languages(self, candidates: Receipt) -> bool:
         return (
-            phrases.format == FORMAT_VERSION
-            and phrases.sources[PrepareFiles.stage] == self.clone(PrepareFiles).fingerprint
-            and self.settings().items() <= phrases.settings.items()
-            and self.workspace.is_intact(phrases)
+            candidates.format == FORMAT_VERSION
+            and candidates.sources[PrepareFiles.stage] == self.clone(PrepareFiles).fingerprint
+            and self.settings().items() <= candidates.settings.items()
+            and self.workspace.is_intact(candidates)
         )
-
-    def _from_key_phrases(self, phrases: Receipt, scratch: Path) -> Iterator[pa.RecordBatch]:
-        import pyarrow as pa
-        import pyarrow.compute as pc
-
-        from improbable.arrays.row_queue import RowQueue
-        from improbable.storage.parts import read_part
-        from improbable.storage.schemas import PREPARED, schema_of
-
-        (job,), schema = self.jobs(scratch), schema_of(LANGUAGES | {"rank": "int32"})
-        rows = (batch for part in phrases.parts for batch in read_part(self.workspace.path(part), schema))
-        known = RowQueue((batch.filter(pc.equal(batch["rank"], 1)) for batch in rows), schema)
-        for batch in self.clone(PrepareFiles).batches(PREPARED):
-            places = pc.index_in(batch["doc"], known.peek(len(batch))["doc"])
-            found = known.peek(len(batch))["language"].take(places)
-            known.pop(len(places) - places.null_count)
-            if places.null_count:  # Documents with no phrase.
-                rest = job.map_batch(batch.filter(places.is_null()))
-                found = pc.replace_with_mask(found, places.is_null(), rest["language"])
-            yield pa.record_batch([batch["doc"], found], schema=job.OUTPUT)
 
 
 class Documents(LanguageOption, Result):

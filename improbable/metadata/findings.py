@@ -1,18 +1,20 @@
 """What only the whole corpus tells of its fields: the order of its dates, and whether what was asked for is there."""
 
+import re
 from collections import Counter
 from collections.abc import Callable, Iterator
-from difflib import get_close_matches
 
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from improbable.errors import OptionError
 from improbable.metadata.dates import AMBIGUOUS, DAY_FIRST, MONTH_FIRST, order_of
+from improbable.metadata.groups import nobody_has
 from improbable.metadata.options import MetadataOptions
+from improbable.metadata.periods import PERIODS
 from improbable.metadata.schemas import counter_of, kept_columns
 from improbable.metadata.stored_fields import StoredFields
-from improbable.readers.fields import list_names, split_names
+from improbable.readers.fields import split_names
 from improbable.readers.metadata import LONGEST_VALUE
 from improbable.runtime.console import plural
 from improbable.storage.parts import read_part
@@ -40,7 +42,8 @@ class Findings:
         """Raises if an option did nothing. Returns lines for the summary, on what was done only in part."""
         notes = [*self._on_pattern(), *self._on_table()]
         asked = [("--fields", path) for path in kept_columns(split_names(self._options.fields)).values()]
-        for flag, path in [*asked, ("--date-field", self._options.date_field)]:
+        asked += [("--date-field", self._options.date_field), ("--group-by", self._options.grouped_field)]
+        for flag, path in asked:
             if path and not self._counts[counter_of(path)]:
                 raise self._nobody_has(flag, path)
         if cut := self._counts["cut"]:
@@ -98,6 +101,7 @@ class Findings:
         parts = self._prepared[:: len(self._prepared) // _SAMPLED_PARTS + 1]
         batches = (batch for part in parts for batch in read_part(part, columns(metadata=pa.string())))
         names = dict.fromkeys(name for each in batches for name in StoredFields(each[0][:_SAMPLED_ROWS]).paths())
-        nearest = get_close_matches(path, names)
-        advice = f"Did you mean {list_names(nearest)}?" if nearest else f"Their other fields are {list_names(names)}."
-        return OptionError(f"No document has a value in the field {path!r} that {flag} names. {advice}")
+        if flag == "--group-by":
+            given = [*re.compile(self._options.id_pattern).groupindex, "author", "language", "folder", *PERIODS]
+            names |= dict.fromkeys([*(StoredFields(self._table["metadata"]).paths() if self._table else []), *given])
+        return nobody_has(flag, path, (name for name in names if name != path))

@@ -1,6 +1,6 @@
 """What `--group-by` means: a field, `author`, `language`, the `folder` of the file, or a period of the date."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from datetime import date
 from difflib import get_close_matches
 
@@ -10,26 +10,18 @@ import pyarrow.compute as pc
 
 from improbable.arrays.columns import codes_of, offsets_of, parent_indices
 from improbable.errors import OptionError
+from improbable.metadata.periods import PERIODS, field_behind, is_period
+from improbable.metadata.schemas import kept_columns
 from improbable.readers.fields import fold, list_names
 
-# For each: how many characters of an ISO date it needs, and its name for a day. Names sort as their periods do.
-PERIODS: dict[str, tuple[int, Callable[[date], str]]] = {
-    "day": (10, date.isoformat),
-    "week": (10, lambda day: "{:04}-W{:02}".format(*day.isocalendar())),
-    "month": (7, lambda day: day.isoformat()[:7]),
-    "year": (4, lambda day: f"{day.year:04}"),
-    "decade": (4, lambda day: f"{day.year // 10:03}0s"),
-}
 TOP_FOLDER = "."
 
 
-def is_period(group_by: str) -> bool:
-    return fold(group_by) in PERIODS
-
-
-def field_behind(group_by: str) -> str:
-    """The field whose values `groups_of` needs."""
-    return "date" if is_period(group_by) else "file" if fold(group_by) == "folder" else group_by.strip()
+def column_behind(group_by: str, columns: Iterable[str], has_dates: bool) -> str:
+    """Which of the documents' columns has the values to group by. Without dates, a field called `year` will do."""
+    by_folded = {fold(name): name for name in columns}
+    field = fold(group_by if not has_dates and fold(group_by) in by_folded else field_behind(group_by))
+    return field if field in ("doc", "file", "language") else by_folded[next(iter(kept_columns([field])), field)]
 
 
 def groups_of(group_by: str, values: pa.Array) -> pa.ListArray:

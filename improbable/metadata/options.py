@@ -5,6 +5,9 @@ from dataclasses import dataclass
 from datetime import UTC, datetime
 
 from improbable.errors import OptionError
+from improbable.metadata.periods import PERIODS, field_behind
+from improbable.metadata.schemas import STANDARD
+from improbable.readers.fields import fold
 from improbable.readers.options import option
 
 
@@ -15,6 +18,17 @@ class MetadataOptions:
     fields: str = option("", "Further fields to keep, with commas", metavar="FIELDS")
     metadata: str = option("", "A table of more fields, joined to the documents by its id", is_path=True)
     id_pattern: str = option("", "A pattern whose named groups, found in the id, become fields", metavar="REGEX")
+    group_by: str = option(
+        "",
+        f"A field, author, language, folder, or one of {', '.join(PERIODS)} (default: each document is a group)",
+        metavar="FIELD",
+    )
+
+    @property
+    def grouped_field(self) -> str:
+        """The further field that `group_by` names, if any. It is kept unasked."""
+        field = field_behind(self.group_by)
+        return "" if fold(field) in (*STANDARD, "doc", "file", "language") else field
 
     def __post_init__(self) -> None:
         try:

@@ -42,6 +42,11 @@ class Candidates:
         """The phrase of every occurrence."""
         return np.repeat(np.arange(len(self.tf)), self.tf)
 
+    @cached_property
+    def finals(self) -> np.ndarray:
+        """The first token of each phrase's final occurrence."""
+        return self.places.take(np.cumsum(self.tf) - 1)
+
     def where(self, chosen: np.ndarray) -> "Candidates":
         return Candidates(self.words, self.places.compress(np.repeat(chosen, self.tf)), self.tf.compress(chosen))
 
@@ -70,8 +75,8 @@ def stems_of(tokens: Tokens, roles: Roles, languages: np.ndarray) -> tuple[np.nd
     return of_token, stems
 
 
-def find(tokens: Tokens, roles: Roles, stems: np.ndarray) -> list[Candidates]:
-    """The candidates of each length, longest first."""
+def find(tokens: Tokens, roles: Roles, stems: np.ndarray) -> list[tuple[Candidates, np.ndarray]]:
+    """The candidates of each length, longest first, and which of them their document shows to be whole phrases."""
     found = []
     # For the words that start at each token: the count of the commonest longer phrase around them.
     around = np.zeros(len(stems), np.int32)
@@ -83,11 +88,11 @@ def find(tokens: Tokens, roles: Roles, stems: np.ndarray) -> list[Candidates]:
         is_nested = np.maximum.reduceat(around.take(phrases.places), starts) >= _NESTED_SHARE * phrases.tf
         # Any two nouns can meet across an "of", so that has to happen twice to count.
         by_chance = np.any(phrases.parts(roles.is_link), axis=0) & (phrases.tf == 1)
-        phrases = phrases.where(~is_nested & ~by_chance)
         # Of a run that is too long and comes only once, such as a headline, one end is enough.
         is_cut_short = (words == LONGEST) & (phrases.tf == 1) & roles.is_content.take(phrases.firsts + words)
-        found.append(phrases.where(~is_cut_short))
+        found.append((phrases, ~is_nested & ~by_chance & ~is_cut_short))
         if words > 1:
+            phrases = phrases.where(~is_nested & ~by_chance)
             around[phrases.places] = np.maximum(around.take(phrases.places), np.repeat(phrases.tf, phrases.tf))
             around = np.maximum(around, before(around))
     return found
@@ -112,18 +117,23 @@ def as_name(phrases: Candidates, tokens: Tokens, roles: Roles) -> np.ndarray:
 
 
 def commonest_spellings(phrases: Candidates, tokens: Tokens) -> pa.Array:
-    """Of spellings that tie, the one with fewest capitals, then the earliest."""
+    places, is_repeated = phrases.firsts.copy(), phrases.tf > 1
+    places[is_repeated] = _commonest_spelt(phrases.where(is_repeated), tokens)
+    written = [tokens.spellings.written.take(tokens.codes[word:].take(places)) for word in range(phrases.words)]
+    return pc.ascii_rtrim(pc.binary_join_element_wise(*written, ""), " ")
+
+
+def _commonest_spelt(phrases: Candidates, tokens: Tokens) -> np.ndarray:
+    """An occurrence of each. Of spellings that tie, it has the one with fewest capitals, then the earliest."""
     parents = phrases.parents
-    parts = [tokens.codes.take(phrases.places + word) for word in range(phrases.words)]
+    parts = [tokens.codes[word:].take(phrases.places) for word in range(phrases.words)]
     order = sort_order(parents, *parts)
-    starts = run_starts(parents.take(order), *(part.take(order) for part in parts))
+    starts = run_starts(parents, *(part.take(order) for part in parts))
     counts, examples = np.diff(starts, append=len(order)), order.take(starts)
     spellings = tokens.spellings
     capitals = np.sum([(spellings.is_capitalised * 1 + spellings.is_upper).take(part[examples]) for part in parts], 0)
     best = examples.take(sort_order(parents.take(examples), counts.max(initial=0) - counts, capitals, examples))
-    best = best.take(run_starts(parents.take(best)))
-    written = [spellings.written.take(part.take(best)) for part in parts]
-    return pc.ascii_rtrim(pc.binary_join_element_wise(*written, ""), " ")
+    return phrases.places.take(best.take(run_starts(parents.take(best))))
 
 
 def _windows(roles: Roles) -> list[np.ndarray]:

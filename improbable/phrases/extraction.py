@@ -1,59 +1,76 @@
 """From a batch of prepared documents to their candidate phrases, counted. Every task about phrases starts here."""
 
+from collections.abc import Callable
+from functools import partial
+
 import numpy as np
 import pyarrow as pa
 
-from improbable.phrases import candidates, languages
+from improbable.arrays.columns import coded, codes_of
+from improbable.arrays.encoded import encoded_batch, narrowed
+from improbable.phrases import candidates, languages, reuse
 from improbable.phrases.candidates import Candidates
+from improbable.phrases.clauses import Clauses
 from improbable.phrases.formula import Counts
 from improbable.phrases.options import PhraseOptions
 from improbable.phrases.prose import prose_of
-from improbable.phrases.roles import roles_of
-from improbable.phrases.schemas import COUNTS
+from improbable.phrases.roles import Roles, roles_of
+from improbable.phrases.schemas import CANDIDATES, WHOLE_COUNTS
 from improbable.phrases.tokens import Tokens
 
 
-class CountedCandidates:
-    """One entry for each candidate of each document: its row in `docs`, and its value in each column of `counts`.
+def candidates_of(documents: pa.RecordBatch, options: PhraseOptions) -> pa.RecordBatch:
+    """`documents` has a row or more, with `doc`, `title`, `text` and `terms`. Gives CANDIDATES, in few bits."""
+    tokens = Tokens(*prose_of(documents))
+    detected = languages.of_documents(tokens, options.language, options.common_terms)
+    tags = pa.array(languages.CODES).take(detected.first)
+    roles = roles_of(tokens, detected.first, detected.second, options)
+    stem_codes, stems = candidates.stems_of(tokens, roles, detected.first)
+    found, clauses = candidates.find(tokens, roles, stem_codes), Clauses(tokens)
+    every, whole = [each for each, _ in found], [each.where(is_whole) for each, is_whole in found]
+    of_every, of_whole = _by_document(every, tokens), _by_document(whole, tokens)
 
-    `languages` and `language_tags` have each document's language, as an index into CODES and as a code.
-    """
+    keys = pa.concat_arrays([candidates.keys_of(each, tokens, tags, stem_codes, stems) for each in every])
+    counts = [_counts(each, tokens, roles) for each in whole]
+    return encoded_batch(
+        CANDIDATES,
+        documents["doc"],
+        tags,
+        tokens.lengths,
+        of_every(coded(*codes_of(keys))),
+        of_every(pa.concat_arrays([candidates.commonest_spellings(each, tokens) for each in every])),
+        of_every(_joined([each.tf for each in every])),
+        of_every(_joined([clauses.at(each.firsts) for each in every])),
+        of_every(_joined([clauses.at(each.finals) for each in every])),
+        of_every(pa.array(np.concatenate([is_whole for _, is_whole in found]))),
+        *(of_whole(_joined([each[name] for each in counts])) for name in WHOLE_COUNTS),
+        *clauses.columns(),
+        *reuse.evidence(tokens, detected, options.common_terms),
+    )
 
-    def __init__(self, documents: pa.RecordBatch, options: PhraseOptions) -> None:
-        """`documents` has a row or more, with the columns `title`, `text` and `terms`."""
-        self._tokens = tokens = Tokens(*prose_of(documents))
-        self.languages, seconds = languages.of_documents(tokens, options.language, options.common_terms)
-        self.language_tags = pa.array(languages.CODES).take(self.languages)
-        self._roles = roles_of(tokens, self.languages, seconds, options)
-        self._stem_codes, self._stems = candidates.stems_of(tokens, self._roles, self.languages)
-        self._by_length = candidates.find(tokens, self._roles, self._stem_codes)
-        self.docs = np.concatenate([tokens.docs.take(each.firsts) for each in self._by_length])
-        parts = list(map(self._count, self._by_length))
-        self.counts: Counts = {name: np.concatenate([part[name] for part in parts], dtype=np.int32) for name in COUNTS}
 
-    def keys(self) -> pa.Array:
-        """What each is known by in every document: the tag of its language, and its stems."""
-        given = self._tokens, self.language_tags, self._stem_codes, self._stems
-        return pa.concat_arrays([candidates.keys_of(each, *given) for each in self._by_length])
+def _by_document(by_length: list[Candidates], tokens: Tokens) -> Callable[[pa.Array], pa.ListArray]:
+    """From a value for each of these candidates to a list for each document."""
+    docs = np.concatenate([tokens.docs.take(each.firsts) for each in by_length])
+    order = pa.array(np.argsort(docs, kind="stable"))
+    bounds = np.append(0, np.cumsum(np.bincount(docs, minlength=len(tokens.lengths))))
+    lists = partial(pa.ListArray.from_arrays, bounds.astype(np.int32))
+    return lambda values: lists(values.take(order))
 
-    def spellings(self, is_chosen: np.ndarray) -> pa.Array:
-        """How the chosen ones are most often written in their documents."""
-        masks = np.split(is_chosen, np.cumsum([len(each.tf) for each in self._by_length])[:-1])
-        chosen = map(Candidates.where, self._by_length, masks)
-        return pa.concat_arrays([candidates.commonest_spellings(each, self._tokens) for each in chosen])
 
-    def _count(self, phrases: Candidates) -> Counts:
-        tokens, roles, firsts = self._tokens, self._roles, phrases.firsts
-        docs = tokens.docs.take(firsts)
-        return {
-            "tf": phrases.tf,
-            "alone": candidates.stand_alone(phrases, roles),
-            "as_name": candidates.as_name(phrases, tokens, roles),
-            "as_acronym": phrases.count(roles.is_acronym.take(phrases.places)),
-            "as_gerund": phrases.count(tokens.at(phrases.lasts, tokens.spellings.is_gerund)),
-            "first": tokens.words_before.take(firsts) - tokens.words_before.take(tokens.bounds).take(docs),
-            "document_words": tokens.lengths.take(docs),
-            "words": np.full(len(firsts), phrases.words),
-            "letters": sum(tokens.spellings.weighted_letters.take(codes) for codes in phrases.parts(tokens.codes)),
-            "links": np.sum(phrases.parts(roles.is_link), axis=0),
-        }
+def _joined(numbers: list[np.ndarray]) -> pa.Array:
+    return pa.array(narrowed(np.concatenate(numbers)))
+
+
+def _counts(phrases: Candidates, tokens: Tokens, roles: Roles) -> Counts:
+    firsts = phrases.firsts
+    return {
+        "alone": candidates.stand_alone(phrases, roles),
+        "as_name": candidates.as_name(phrases, tokens, roles),
+        "as_acronym": phrases.count(roles.is_acronym.take(phrases.places)),
+        "as_gerund": phrases.count(tokens.at(phrases.lasts, tokens.spellings.is_gerund)),
+        "first": tokens.words_before.take(firsts) - tokens.words_before.take(tokens.bounds).take(tokens.docs[firsts]),
+        "words": np.full(len(firsts), phrases.words),
+        "letters": sum(tokens.spellings.weighted_letters.take(codes) for codes in phrases.parts(tokens.codes)),
+        "links": np.sum(phrases.parts(roles.is_link), axis=0),
+    }

@@ -1,6 +1,7 @@
 """Stop words, stemmers, and which language a document is in."""
 
 from functools import cache
+from typing import NamedTuple
 
 import numpy as np
 import pyarrow as pa
@@ -46,6 +47,15 @@ _LEAST_SHARE = 0.2
 _SECOND_SHARE, _SECOND_WORDS = 0.05, 40
 
 
+class Detected(NamedTuple):
+    """For each document: its language, and a second one where much of it is in another."""
+
+    first: np.ndarray
+    second: np.ndarray
+    # Both would stay as they are if each of the `corpus_shares` moved by less than this.
+    margin: np.ndarray
+
+
 def stem(language: int, terms: pa.Array) -> pa.Array:
     stems_of = stemmer_of(CODES[language])
     return pa.array(stems_of(terms.to_pylist()), pa.string()) if stems_of else terms
@@ -63,7 +73,7 @@ def lists_holding(spellings: Spellings) -> np.ndarray:
     return np.append(bits, np.uint64(0)).take(places).take(spellings.term_codes)
 
 
-def _corpus_shares(table: TermTable) -> np.ndarray:
+def corpus_shares(table: TermTable) -> np.ndarray:
     """The share of the corpus's terms that each language's list holds."""
     words, bits = _stop_lists()
     counts = table.count_bounds(words)[0]
@@ -80,25 +90,28 @@ def _sample(tokens: Tokens) -> tuple[np.ndarray, np.ndarray]:
     return tokens.docs.take(places), tokens.codes.take(places)
 
 
-def of_documents(tokens: Tokens, setting: str, table: TermTable) -> tuple[np.ndarray, np.ndarray]:
-    """Each document's language, and a second one where much of it is in another."""
+def of_documents(tokens: Tokens, setting: str, table: TermTable) -> Detected:
     documents = len(tokens.lengths)
     if setting != AUTO:
-        return np.full(documents, CODES.index(setting)), np.full(documents, NONE)
-    lists, corpus = lists_holding(tokens.spellings), _corpus_shares(table)
+        return Detected(np.full(documents, CODES.index(setting)), np.full(documents, NONE), np.ones(documents))
+    lists, corpus = lists_holding(tokens.spellings), corpus_shares(table)
     docs, codes = _sample(tokens)
     words = np.bincount(docs, minlength=documents)
     hits = _hits(docs, codes, lists, documents)
-    shares = (hits + _CORPUS_VOTES * corpus) / (words + _CORPUS_VOTES)[:, None]
+    votes = words + _CORPUS_VOTES
+    shares = (hits + _CORPUS_VOTES * corpus) / votes[:, None]
     # A table or a list has few stop words of any language, and is taken to be in the corpus's if that one leads.
     leader = shares.argmax(axis=1)
-    is_clear = (shares.max(axis=1) >= _LEAST_SHARE) | (corpus.take(leader) >= _LEAST_SHARE)
-    first = np.where(is_clear, leader, NONE)
+    lead = shares[np.arange(documents), leader]
+    clearness = np.maximum((lead - _LEAST_SHARE) * votes / _CORPUS_VOTES, corpus.take(leader) - _LEAST_SHARE)
+    first = np.where(clearness >= 0, leader, NONE)
+    shares[np.arange(documents), leader] = 0
+    margins = np.minimum(np.abs(clearness), (lead - shares.max(axis=1)) * votes / _CORPUS_VOTES / 2)
 
     rest = ~holds(lists.take(codes), first.take(docs)) & (words > _SECOND_WORDS).take(docs)
     hits = _hits(docs[rest], codes[rest], lists, documents)
     has_second = hits.max(axis=1) >= np.maximum(_SECOND_SHARE * words, _SECOND_WORDS)
-    return first, np.where(has_second, hits.argmax(axis=1), NONE)
+    return Detected(first, np.where(has_second, hits.argmax(axis=1), NONE), margins)
 
 
 def bit_of(languages: np.ndarray) -> np.ndarray:

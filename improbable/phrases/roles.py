@@ -3,6 +3,8 @@
 from typing import NamedTuple
 
 import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
 
 from improbable.arrays.columns import after, before
 from improbable.phrases import cjk, english, names, numbers
@@ -109,14 +111,17 @@ def _spread_over_compounds(is_content: np.ndarray, is_joined: np.ndarray) -> np.
     return spread
 
 
+def is_common_in_corpus(terms: pa.Array, table: TermTable) -> np.ndarray:
+    letters = pc.utf8_length(terms).to_numpy().astype(float)
+    least = np.maximum(_COMMON_SHARE * letters**2 * table.total, _COMMON_COUNT)
+    return (table.count_bounds(terms)[0] >= least) & (letters <= 6)
+
+
 def _is_common(tokens: Tokens, table: TermTable) -> np.ndarray:
     """Frequent for its length: in the corpus, or, since that may be mostly in other languages, in the document."""
     spellings = tokens.spellings
     least_share = _COMMON_SHARE * spellings.letters.astype(float) ** 2
-    in_corpus = table.count_bounds(spellings.terms)[0].take(spellings.term_codes)
-    is_common = tokens.each(
-        (in_corpus >= np.maximum(least_share * table.total, _COMMON_COUNT)) & (spellings.letters <= 6)
-    )
+    is_common = tokens.each(is_common_in_corpus(spellings.terms, table).take(spellings.term_codes))
     short = np.flatnonzero(tokens.each(spellings.letters <= 3) & ~is_common)
     docs, codes = tokens.docs.take(short), tokens.codes.take(short)
     least = np.maximum(least_share.take(codes) * tokens.lengths.take(docs), _COMMON_COUNT)

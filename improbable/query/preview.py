@@ -33,14 +33,16 @@ class BestRows:
         measures = decoded(without_runs(batch[self._measure]).take(rows), pa.float64()).to_numpy() * self._sign
         codes, least = codes.take(rows), np.full(len(keys), np.inf)
         np.minimum.at(least, codes, measures)
-        rows = rows[measures == least.take(codes)]
+        rows = rows[measures <= least.take(codes) + (self._preview.labels - 1)]
         tied = pa.record_batch([without_runs(each).take(rows) for each in batch.columns], batch.schema.names)
         tied = plain(decoded_batch(tied, self._schema))
         for key in keys.filter(wanted).to_pylist():
             own = tied.filter(pc.equal(tied[self._preview.key], key))
-            for row in own.sort_by(self._preview.label)[:1].to_pylist():
-                best = row[self._measure] * self._sign, row[self._preview.label], row[self._preview.score]
-                self.merge({key: best})
+            order = [(self._measure, "ascending"), (self._preview.label, "ascending")]
+            own = own.sort_by(order)[: self._preview.labels]
+            for row in own[:1].to_pylist():
+                label = "; ".join(own[self._preview.label].to_pylist())
+                self.merge({key: (row[self._measure] * self._sign, label, row[self._preview.score])})
         return batch
 
     def merge(self, found: Mapping[str, Any]) -> None:

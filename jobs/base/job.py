@@ -30,6 +30,8 @@ class Job(MRJob):
     OUTPUT: ClassVar[pa.Schema]
     # Whether its steps take columns as the stage before encoded them (see arrays.encoded), as well as decoded.
     READS_ENCODED: ClassVar[bool] = False
+    # Whether each part of its input is a batch of its own, however small.
+    KEEPS_PARTS_APART: ClassVar[bool] = False
     # Settings with their defaults, and side files that every task gets a copy of. Both appear in `self.options`.
     OPTIONS: ClassVar[dict[str, int | float | str]] = {}
     SIDE_FILES: ClassVar[tuple[str, ...]] = ()

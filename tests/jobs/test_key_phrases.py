@@ -16,12 +16,14 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from improbable.arrays.columns import batch_of
+from improbable.arrays.encoded import decoded_batch
 from improbable.phrases.formula import FACTORS
 from improbable.scoring.term_table import TermTable
 from improbable.storage.schemas import TERM_FREQUENCIES
 from improbable.text.tokeniser import terms_in, tokenise
 from jobs.key_phrase_shortlist import Shortlist
 from jobs.key_phrases import KeyPhrases
+from jobs.phrase_candidates import PhraseCandidates
 
 PROSE = {
     "en": "The solar panels are on the roof, and a solar panel is what she has in the shed. He likes solar panels.",
@@ -46,8 +48,8 @@ SUBJECTS = {
 def rank(texts, top=10, language="auto", batch_size=1000, title="", seed=0, **options):
     """Each document's rows. The join is a Counter, and rows are shuffled before each reduce."""
     terms = Counter(terms_in("\n".join(texts.values())))
-    shortlist = Shortlist.of(top=top, language=language, **options)
-    shortlist.term_table = TermTable.of(
+    finder, shortlist = PhraseCandidates.of(language=language, **options), Shortlist.of(top=top)
+    finder.term_table = TermTable.of(
         lambda: [batch_of(TERM_FREQUENCIES, list(terms), list(terms.values()))], 20_000, terms.total()
     )
     documents, df, rows = list(texts.items()), Counter(), []
@@ -61,7 +63,7 @@ def rank(texts, top=10, language="auto", batch_size=1000, title="", seed=0, **op
             "text": pa.array(bodies, "large_string"),
         }
         batch["terms"] = tokenise(pa.array([f"{title}\0\n{body}\0\n" for body in bodies]), mend=True)
-        keyed = shortlist.map_batch(pa.record_batch(batch))
+        keyed = shortlist.map_batch(decoded_batch(finder.map_batch(pa.record_batch(batch)), finder.OUTPUT))
         df.update(dict(zip(*keyed.counts.to_pydict().values(), strict=True)))
         rows += keyed.rows.to_pylist()
     shuffle(rows)

@@ -54,7 +54,8 @@ class EmbeddedEngine:
         job.sandbox(stderr=io.BytesIO())
         spills = Path(folder, "spills")
         spills.mkdir(parents=True)
-        chunks, name = chunks_of(inputs, _SMALLEST_BATCH, partial(_weight, job)), job.part_name(inputs)
+        chunks = chunks_of(inputs, 0 if job.KEEPS_PARTS_APART else _SMALLEST_BATCH, partial(_weight, job))
+        name = job.part_name(inputs)
         if isinstance(job, JoinJob):
             tasks = self._join(job, chunks, spills)
         elif isinstance(job, ReduceJob) and name != BY_DOCUMENT:

@@ -28,7 +28,8 @@ def plan_job(job: Job, sizes: Mapping[str, int], mapper_bytes: int = 0, reducers
     """`sizes` are those of the input's parts, as stored. The last two override the defaults."""
     weights = {part: weight for parts in by_stage(list(sizes)) for part, weight in _weights(job, parts, sizes).items()}
     total, mapper_bytes = sum(weights.values()), mapper_bytes or _BYTES_FOR_EACH_TASK
-    chunks = chunks_of(list(sizes), min(_SMALLEST_CHUNK, mapper_bytes), weights.__getitem__)
+    chunk_bytes = 0 if job.KEEPS_PARTS_APART else min(_SMALLEST_CHUNK, mapper_bytes)
+    chunks = chunks_of(list(sizes), chunk_bytes, weights.__getitem__)
     loads = [sum(max(weights[part], mapper_bytes // _MOST_PARTS) for part in chunk) for chunk in chunks]
     reducers = reducers or total // _BYTES_FOR_EACH_TASK + 1
     buckets = max(FEWEST_BUCKETS + total // _BYTES_FOR_EACH_BUCKET, _BUCKETS_FOR_EACH_REDUCER * reducers)

@@ -3,7 +3,8 @@
 import pyarrow as pa
 import pytest
 
-from improbable.metadata.groups import field_behind, groups_of, nobody_has, periods_between
+from improbable.metadata.groups import groups_of, nobody_has, periods_between
+from improbable.metadata.periods import field_behind
 
 DATES = ["2026-03-01T09:15:00Z", "2027-01-01", "2026-03", "1847", ""]
 

@@ -1,0 +1,99 @@
+"""Adding up a phrase's counts in each subcorpus, and in the others that it is compared with."""
+
+import numpy as np
+import pyarrow as pa
+
+from improbable.arrays.columns import bytes_of, offsets_of, parent_indices, ranges
+from improbable.arrays.hashing import hash_strings
+from improbable.arrays.sorting import run_starts, sort_order
+from improbable.distinctive.measures import LEAST_COUNT
+from improbable.distinctive.schemas import SUMS
+from improbable.distinctive.subcorpora import Subcorpora
+
+# Columns of PHRASE_COUNTS. `key` is a code, and `phrase` a place among some spellings.
+Counts = dict[str, np.ndarray]
+
+# The subcorpus of rows that count only toward the corpus's total. It sorts after the others.
+NO_GROUP = np.iinfo(np.int32).max
+# A clause is letterhead where it is in two or more documents, and in as many as this share of a group's.
+_LETTERHEAD_SHARE = 0.75
+
+
+def in_documents(
+    candidates: pa.RecordBatch, memberships: pa.RecordBatch, subcorpora: Subcorpora, against_rest: bool
+) -> Counts:
+    """A row for each candidate of each document in each of its groups."""
+    groups, bounds = memberships["groups"], offsets_of(candidates["key"])
+    members = parent_indices(offsets_of(groups))
+    own = subcorpora.find(groups.flatten(), candidates["language"].take(members))
+    smallest = np.full(len(candidates), np.inf)
+    np.minimum.at(smallest, members, subcorpora.table["weighted_group_documents"].to_numpy().take(own))
+    tf, weights = candidates["tf"].flatten().to_numpy(), _weights(candidates, memberships, smallest)
+
+    in_total = np.diff(members, prepend=-1) > 0
+    is_alone = subcorpora.table["group_documents"].to_numpy().take(own) == 1
+    if against_rest and len(loose := np.flatnonzero(np.isinf(smallest))):
+        members, own = np.append(members, loose), np.append(own, np.full(len(loose), NO_GROUP))
+        in_total, is_alone = (np.append(each, np.ones(len(loose), bool)) for each in (in_total, is_alone))
+    rows, _ = ranges(bounds.take(members), bounds.take(members + 1))
+    tf, weights, lengths = tf.take(rows), weights.take(rows), np.diff(bounds).take(members)
+    own = np.repeat(own.astype(np.int32), lengths)
+    if against_rest:
+        # What a group of one document says once cannot be listed, and that is most of what it says.
+        own[np.repeat(is_alone, lengths) & (tf < LEAST_COUNT)] = NO_GROUP
+    return {
+        "key": candidates["key"].flatten().indices.to_numpy().take(rows),
+        "subcorpus": own,
+        "in_total": np.repeat(in_total, lengths),
+        "phrase": rows,
+        "most": tf * weights,
+        **dict(zip(SUMS, (tf, np.ones(len(rows), np.int32), tf * weights, weights), strict=True)),
+    }
+
+
+def combined(counts: Counts, spellings: pa.Array, *by: str) -> Counts:
+    """One row for each value of the columns `by`, in their order."""
+    order = sort_order(*(counts[name] if name != "subcorpus" else _dense(counts[name]) for name in by))
+    starts = run_starts(*(counts[name].take(order) for name in by))
+    sizes, firsts = np.diff(starts, append=len(order)), order.take(starts)
+    found = {name: column.take(firsts) for name, column in counts.items()}
+
+    # Most phrases are in one document, and are done.
+    several = np.flatnonzero(sizes > 1)
+    places, bounds = ranges(starts.take(several), (starts + sizes).take(several))
+    rows, starts = order.take(places), bounds[:-1]
+    for name in SUMS:
+        found[name][several] = np.add.reduceat(counts[name].take(rows), starts)
+    most, parents = counts["most"].take(rows), parent_indices(bounds)
+    found["most"][several] = greatest = np.maximum.reduceat(most, starts)
+    leading = np.flatnonzero(most == greatest.take(parents))
+    phrases = counts["phrase"].take(rows.take(leading))
+    found["phrase"][several] = phrases.take(_preferred(parents.take(leading), spellings.take(phrases)))
+    return found
+
+
+def _weights(candidates: pa.RecordBatch, memberships: pa.RecordBatch, group_documents: np.ndarray) -> np.ndarray:
+    """A candidate is discounted only as far as both its first and its final occurrence in the document are."""
+    bounds = offsets_of(memberships["clause_weights"])
+    least = np.repeat(np.maximum(_LETTERHEAD_SHARE * group_documents, 2), np.diff(bounds))
+    is_own = memberships["clause_documents"].flatten().to_numpy() < least
+    weights = memberships["clause_weights"].flatten().to_numpy() * is_own
+    starts = np.repeat(bounds[:-1], np.diff(offsets_of(candidates["key"])))
+    first, final = (starts + candidates[name].flatten().to_numpy() for name in ("first_clause", "final_clause"))
+    return np.maximum(weights.take(first), weights.take(final))
+
+
+def _dense(subcorpora: np.ndarray) -> np.ndarray:
+    """In the same order, but in few bits."""
+    return np.minimum(subcorpora, subcorpora.max(initial=0, where=subcorpora != NO_GROUP) + 1)
+
+
+def _preferred(parents: np.ndarray, spellings: pa.Array) -> np.ndarray:
+    """One spelling for each parent, whatever their order: in small letters if any starts so."""
+    data, bounds = bytes_of(spellings)
+    preference = hash_strings(spellings) >> np.uint64(16)
+    for place in range(2):
+        opening = data.take(bounds[:-1] + place, mode="clip") * (np.diff(bounds) > place)
+        preference |= opening.astype(np.uint64) << np.uint64(56 - 8 * place)
+    best = np.flatnonzero(preference == np.maximum.reduceat(preference, run_starts(parents)).take(parents))
+    return best.take(run_starts(parents.take(best)))

@@ -1,0 +1,53 @@
+"""Hashes of a document and of its clauses, by which copies, form letters and letterheads are recognised.
+
+A clause is a run of words between marks or line ends. Only those near either end of a document are listed, and
+the first in each document's list stands for the whole document. Numbers, capitals and word order leave a hash as it is.
+"""
+
+import numpy as np
+import pyarrow as pa
+
+from improbable.arrays.columns import before, gather, parent_indices, ranges
+from improbable.arrays.encoded import narrowed
+from improbable.arrays.hashing import hash_strings
+from improbable.phrases.tokens import Tokens
+
+_AT_EACH_END = 60
+# The clauses that start within so many words of the top of a long document are its heading.
+_HEADING_WORDS, _LONG_DOCUMENT = 50, 1000
+
+
+class Clauses:
+    def __init__(self, tokens: Tokens) -> None:
+        self._tokens = tokens
+        edges = np.flatnonzero(tokens.is_word != before(tokens.is_word))
+        starts, stops = edges[::2], edges[1::2]
+        bounds = np.searchsorted(starts, tokens.bounds)
+        docs = parent_indices(bounds)
+        numbers, left = np.arange(len(docs)) - bounds.take(docs), bounds.take(docs + 1) - np.arange(len(docs))
+        listed = np.flatnonzero((numbers < _AT_EACH_END) | (left <= _AT_EACH_END))
+        self._starts, self._stops, self._docs = starts.take(listed), stops.take(listed), docs.take(listed)
+        self._bounds = np.searchsorted(listed, bounds)
+        self._of_token = np.zeros(len(tokens.codes), np.uint8)
+        places = np.arange(1, len(listed) + 1) - self._bounds.take(self._docs)
+        self._of_token[ranges(self._starts, self._stops)[0]] = np.repeat(places, self._stops - self._starts)
+
+    def at(self, positions: np.ndarray) -> np.ndarray:
+        """Where each token's clause is in its document's list, or 0 if it is not listed."""
+        return self._of_token.take(positions)
+
+    def columns(self) -> list[pa.Array]:
+        """For each document: the hashes, the words of each, and how many clauses its heading has."""
+        tokens, spellings, firsts = self._tokens, self._tokens.spellings, self._bounds[:-1]
+        of_spelling = hash_strings(spellings.terms).take(spellings.term_codes) * ~spellings.is_number
+        sums = np.zeros(len(tokens.codes) + 1, np.uint64)
+        np.cumsum(gather(of_spelling * spellings.is_word, tokens.codes), out=sums[1:])
+        # Inverted, so that a document of one clause is not taken for that clause.
+        hashes = np.insert(sums[self._stops] - sums[self._starts], firsts, ~np.diff(sums[tokens.bounds]))
+        words = np.insert(self._stops - self._starts, firsts, tokens.lengths)
+
+        words_above = tokens.words_before[self._starts] - tokens.words_before[tokens.bounds].take(self._docs)
+        heading = np.bincount(self._docs[words_above < _HEADING_WORDS], minlength=len(firsts))
+        bounds = (self._bounds + np.arange(len(self._bounds))).astype(np.int32)
+        lists = [pa.ListArray.from_arrays(bounds, each) for each in (hashes, narrowed(words))]
+        return [*lists, pa.array(narrowed(heading * (tokens.lengths >= _LONG_DOCUMENT)))]

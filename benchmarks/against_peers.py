@@ -25,6 +25,8 @@ def run(corpora: Sequence[str], runs: int) -> None:
                 commands = {"Improbable": luigi(task, ours)} | {peer: _peer(peer, measure, theirs) for peer in PEERS}
                 read_once(ours, theirs)
                 own = commands["Improbable"].watch() or sys.exit(f"{task} ran short of memory on {ours}")
+                # The peers mend no words, so their answers are checked against a run that does not either.
+                luigi(task, ours, "--keep-broken-words").seconds()
                 first: dict[str, Measure | None] = {"Improbable": own}
                 for peer in PEERS:
                     # One that runs short of memory would otherwise swap for many minutes.

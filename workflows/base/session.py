@@ -15,12 +15,13 @@ from functools import partial
 from typing import Any
 
 import luigi
+from luigi.cmdline_parser import CmdlineParser
 from luigi.execution_summary import LuigiStatusCode
 
 from improbable.cli import exit_codes
 from improbable.errors import UserError
 from improbable.runtime import console
-from improbable.runtime.tuning import tune_process
+from improbable.runtime.tuning import hide_pandas, tune_process
 from workflows.base.checks import check_command_line, check_nothing_is_ignored, check_task
 from workflows.base.run import Run, new_run
 from workflows.base.scheduler_choice import runs_locally
@@ -94,6 +95,8 @@ def _is_not_a_user_error(record: logging.LogRecord) -> bool:
 def _as_our_command() -> Iterator[None]:
     """The process exists to run our task, so its settings are ours to choose."""
     tune_process()
+    if (parser := CmdlineParser.get_instance()) and parser.known_args.core_module == "workflows":
+        hide_pandas()
     config = luigi.configuration.get_config()
     for name, value in _CORE_DEFAULTS.items():
         if not config.has_option("core", name):

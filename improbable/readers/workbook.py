@@ -6,6 +6,8 @@ from collections.abc import Iterator, Sequence
 from itertools import islice
 from typing import Any, BinaryIO
 
+import pyarrow as pa
+
 from improbable.readers.fields import as_text, match_fields, no_text_field
 from improbable.readers.file import File, Item
 from improbable.readers.isolation import extract_isolated
@@ -16,6 +18,7 @@ from improbable.readers.records import tabulate
 
 _HEADER_WITHIN = 30
 _ROWS_A_TABLE = 10_000
+_EXACT_BELOW = 2**53
 
 
 def read(stream: BinaryIO, file: File) -> Iterator[Item]:
@@ -23,7 +26,7 @@ def read(stream: BinaryIO, file: File) -> Iterator[Item]:
     data = read_whole(stream, max(file.options, ReadOptions(), key=lambda options: options.max_document_mb))
     if data.startswith(b"PK"):
         file.budget.spend(sum(member.file_size for member in zipfile.ZipFile(io.BytesIO(data)).infolist()))
-    sheets: dict[str, list[list[Any]]] = extract_isolated("workbook", data, file.options)
+    sheets, properties = extract_isolated("workbook", data, file.options)
     headers = {name: _find_header(rows, file.options) for name, rows in sheets.items() if rows}
     if headers and set(headers.values()) == {None}:
         widest = max(sheets[next(iter(headers))][:5], key=_filled_cells)
@@ -37,7 +40,8 @@ def read(stream: BinaryIO, file: File) -> Iterator[Item]:
         rows = [row for row in rows if row != header]
         for start in range(0, len(rows), _ROWS_A_TABLE):
             some = rows[start : start + _ROWS_A_TABLE]
-            columns = {"sheet": [name] * len(some)} if len(headers) > 1 else {}
+            stated = {"sheet": name, **properties} if len(headers) > 1 else properties
+            columns = {field: pa.repeat(value, len(some)) for field, value in stated.items()}
             named = zip(_as_texts(header), map(_as_texts, zip(*some, strict=True)), strict=True)
             yield from tabulate(file, record, len(some), columns | dict(reversed(list(named))))  # The first of a name.
             record += len(some)
@@ -45,7 +49,10 @@ def read(stream: BinaryIO, file: File) -> Iterator[Item]:
 
 def _as_texts(cells: Sequence[Any]) -> list[str]:
     """As they would be saved in CSV."""
-    return list(cells) if set(map(type, cells)) == {str} else [as_text(cell, "") for cell in cells]
+    kinds = set(map(type, cells))
+    if kinds == {float} and all(map(float.is_integer, cells)) and max(map(abs, cells)) < _EXACT_BELOW:
+        return list(map(str, map(int, cells)))
+    return list(cells) if kinds == {str} else [as_text(cell, "") for cell in cells]
 
 
 def _find_header(rows: list[list[Any]], options: ReadOptions) -> int | None:

@@ -2,7 +2,7 @@
 
 import io
 import zipfile
-from collections.abc import Mapping
+from typing import Any
 from xml.etree.ElementTree import Element
 
 from improbable.readers.extractors.titles import stated
@@ -28,7 +28,7 @@ def read_part(package: zipfile.ZipFile, name: str, options: ReadOptions) -> byte
     return package.read(name)
 
 
-def properties(listing: Element) -> tuple[str, Mapping[str, object]]:
+def properties(listing: Element) -> tuple[str, dict[str, Any]]:
     """The title and the rest, from Dublin Core. In OpenDocument, `creator` and `date` are of the last edit."""
     authors = listing.findall(".//initial-creator") or listing.findall(".//creator")
     return stated(first_line(listing, ".//title")), {
@@ -37,7 +37,7 @@ def properties(listing: Element) -> tuple[str, Mapping[str, object]]:
     }
 
 
-def office_properties(package: zipfile.ZipFile) -> tuple[str, Mapping[str, object]]:
+def office_properties(package: zipfile.ZipFile) -> tuple[str, dict[str, Any]]:
     for name in ("docProps/core.xml", "meta.xml"):
         if name in package.NameToInfo and (data := package.read(name)):
             return properties(parse(data))

@@ -96,6 +96,15 @@ def test_a_row_of_a_workbook_is_a_document(name, save):
     assert "its fields are 'key', 'body'" in refusal(name, save({"One": [["key", "body"], [1, "text"]]}))
 
 
+@pytest.mark.parametrize(("name", "save"), [("b.xlsx", saving.as_xlsx), ("b.ods", saving.as_ods)])
+def test_a_workbooks_own_properties_are_fields_of_its_rows(name, save):
+    book = {name: save({"March": [["id", "text"], [7, "ebb"], [2**60, "flood"]]})}
+    assert [(row["doc"], row["title"], row["author"]) for row in read(book)] == [("7", "", ""), (str(2.0**60), "", "")]
+    row = read(book, title_field="workbook_title", author_field="workbook_author")[0]
+    assert (row["title"], row["author"]) == (saving.TITLE, saving.AUTHOR)
+    assert read(book, author_field="workbook_date")[0]["author"].startswith(saving.DATE)
+
+
 def test_what_is_no_document_is_counted_by_kind_in_folders_and_archives():
     others = {"a.JPG": b"x", "scan": PNG, "b.svgz": gzip.compress(b"<svg/>"), "c.mp3": b"", "d.mkv": b"x"}
     others |= {"e.css": b"p {}", "f.min.js": b"f()", "g.woff2": b"x", "objects.inv": b"# Sphinx inventory version 2"}

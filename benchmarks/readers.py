@@ -1,4 +1,4 @@
-"""Each reader's throughput, as a ratio to that of its library alone on the same bytes in the same run.
+"""Each reader's throughput, on all cores and on one, as a ratio to that of its library alone on the same files.
 
 Run it as `python -m benchmarks.readers FOLDER_OF_TEXT_FILES [--only FORMAT ...]`.
 """
@@ -11,13 +11,18 @@ import html
 import io
 import json
 import lzma
+import math
+import os
 import tarfile
 import tempfile
 import time
 import zipfile
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import Executor, ProcessPoolExecutor
 from functools import partial
+from itertools import chain
+from multiprocessing import get_context
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -25,21 +30,27 @@ import fastavro
 import pyarrow as pa
 import pyarrow.parquet as pq
 from backports import zstd
-from selectolax.lexbor import LexborHTMLParser
 from zlib_ng import gzip_ng
 
-from benchmarks.document_cases import DOCUMENT_FORMATS
+from benchmarks.document_cases import DOCUMENT_FORMATS, page_alone
 from benchmarks.saving import as_avro, as_csv, as_jsonl, as_parquet, as_tar, as_zip
 from benchmarks.timing import print_table
+from improbable.corpus.assignment import Member
+from improbable.corpus.listing import list_corpus
 from improbable.readers.documents import Source, read_documents
 from improbable.readers.options import ReadOptions
+from improbable.runtime.parallel import usable_cores
+from improbable.runtime.tuning import tune_process
 
 _SAMPLE_BYTES = 24 << 20
 # Documents cost far more a byte, so less of the sample is saved as each kind.
 _DOCUMENT_SAMPLE_CHARACTERS, _DOCUMENT_CHARACTERS = 4_000_000, 50_000
 _RECORD_CHARACTERS = 2000
 _BATCH_BYTES = 8 << 20
-_ROUNDS = 5
+_SMALL_FILE_CHARACTERS = 840
+# A sample is read as many times over as take this long, so that starting a core is no large part of it.
+_LEAST_SECONDS = 0.05
+_LEAST_ROUNDS, _SECONDS_A_CASE = 2, 3
 
 
 class _Case(NamedTuple):
@@ -50,36 +61,55 @@ class _Case(NamedTuple):
     options: ReadOptions = ReadOptions()
 
 
-def _row(case: _Case, megabytes: float) -> list[str]:
-    """A share of 1 is as fast as the library alone."""
+def _row(case: _Case, megabytes: float, pool: Executor) -> list[str]:
+    """A share of 1 is as fast as the library alone, on as many cores. Each core is given all the files."""
     with tempfile.TemporaryDirectory() as folder:
-        paths = [Path(folder, name) for name in case.files]
-        for path in paths:
-            path.write_bytes(case.files[path.name])
-        rounds = [(_seconds(_read(paths, case.options)), _seconds(map(case.alone, paths))) for _ in range(_ROUNDS)]
-    reader, alone = map(min, zip(*rounds, strict=True))
-    return [case.format, case.library, f"{megabytes / reader:,.0f}", f"{alone / reader:.2f}"]
+        for name, data in case.files.items():
+            Path(folder, name).write_bytes(data)
+        files = _listed(Path(folder))
+        paths = [Path(file.path) for file in files]
+        passes = math.ceil(_LEAST_SECONDS / _seconds(pool, partial(_run_alone, paths, case.alone), 1))
+        works = partial(_read_all, files * passes, case.options), partial(_run_alone, paths * passes, case.alone)
+        cores, deadline = usable_cores(), time.monotonic() + _SECONDS_A_CASE
+        rounds: list[list[float]] = []
+        while len(rounds) < _LEAST_ROUNDS or time.monotonic() < deadline:
+            rounds.append([_seconds(pool, work, count) for count in (1, cores) for work in works])
+    reader, alone, all_readers, all_alone = map(min, zip(*rounds, strict=True))
+    speed = cores * passes * megabytes / all_readers
+    return [case.format, case.library, f"{speed:,.0f}", f"{all_alone / all_readers:.2f}", f"{alone / reader:.2f}"]
+
+
+def _seconds(pool: Executor, work: Callable[[], object], cores: int) -> float:
+    """From the first start to the last end, so that handing the work over is not counted."""
+    starts, ends = zip(*pool.map(_timed, [work] * cores), strict=True)
+    return float(max(ends) - min(starts))
+
+
+def _timed(work: Callable[[], object]) -> tuple[float, float]:
+    start = time.monotonic()
+    work()
+    return start, time.monotonic()
 
 
 def _sample(corpus_dir: Path) -> dict[str, str]:
-    paths = sorted(path for path in corpus_dir.rglob("*") if path.is_file())
-    table = next(_read(paths, ReadOptions(), _SAMPLE_BYTES))
+    table = next(_read(_listed(corpus_dir), ReadOptions(), _SAMPLE_BYTES))
     return {str(number): text for number, text in enumerate(table["text"].to_pylist())}
 
 
-def _read(paths: list[Path], options: ReadOptions, batch_bytes: int = _BATCH_BYTES) -> Iterator[pa.Table]:
-    sources = [Source(path.name, partial(_open, path)) for path in paths]
-    return read_documents(sources, options, batch_bytes, print)
+def _listed(folder: Path) -> list[Member]:
+    return list_corpus(str(folder.absolute()), os.devnull).files
 
 
-def _open(path: Path) -> io.BufferedReader:
-    return path.open("rb")
+def _read(files: list[Member], options: ReadOptions, batch_bytes: int = _BATCH_BYTES) -> Iterator[pa.Table]:
+    return read_documents((Source(file.name, file.open) for file in files), options, batch_bytes, print)
 
 
-def _seconds(work: Iterable[object]) -> float:
-    start = time.perf_counter()
-    _drain(work)
-    return time.perf_counter() - start
+def _read_all(files: list[Member], options: ReadOptions) -> None:
+    _drain(_read(files, options))
+
+
+def _run_alone(paths: list[Path], alone: Callable[[Path], object]) -> None:
+    _drain(map(alone, paths))
 
 
 def _drain(work: Iterable[object]) -> None:
@@ -104,11 +134,11 @@ def _cases(books: dict[str, str]) -> Iterator[_Case]:
     }
     for ending, (codec, pack) in codecs.items():
         packed = {f"{name}.{ending}": pack(data) for name, data in texts.items()}
-        yield _Case(f"text.{ending}", codec.__name__, packed, partial(_unpack_alone, codec))
+        yield _Case(f"text.{ending}", codec.__name__, packed, partial(_unpack_alone, codec.open))
     yield _Case("zip", "zipfile", {"all.zip": as_zip(texts)}, _zip_alone)
     yield _Case("tar", "tarfile", {"all.tar": as_tar(texts)}, _tar_alone)
     pages = {f"{name}.html": _as_page(text) for name, text in books.items()}
-    yield _Case("HTML", "selectolax", pages, lambda path: LexborHTMLParser(path.read_text("utf-8")).text())
+    yield _Case("HTML", "selectolax", pages, page_alone)
     yield _Case("Avro", "fastavro", {"all.avro": as_avro(records)}, _avro_alone)
     yield _Case("JSON Lines", "json", {"all.jsonl": as_jsonl(records)}, _json_alone)
     for ending, delimiter in {"csv": ",", "tsv": "\t"}.items():
@@ -118,14 +148,23 @@ def _cases(books: dict[str, str]) -> Iterator[_Case]:
 
 
 def _document_cases(chapters: list[str], only: list[str]) -> Iterator[_Case]:
+    if not only:
+        stories = _cut("".join(chapters), _SMALL_FILE_CHARACTERS)
+        files = {f"{at}.txt": text.encode() for at, text in enumerate(stories)}
+        yield _Case("text, small files", "codecs", files, _text_alone)
     for name, (library, ending, save, alone, is_one_file) in DOCUMENT_FORMATS.items():
         if not only or name in only:
             texts = ["".join(chapters)] if is_one_file else chapters
             yield _Case(name, library, {f"{at}{ending}": save(text) for at, text in enumerate(texts)}, alone)
 
 
+def _cut(text: str, characters: int) -> list[str]:
+    return [text[at : at + characters] for at in range(0, len(text), characters)]
+
+
 def _text_alone(path: Path) -> object:
-    return path.read_bytes().decode()
+    with io.FileIO(path) as file:
+        return file.readall().decode()
 
 
 def _lines_alone(path: Path) -> None:
@@ -133,8 +172,8 @@ def _lines_alone(path: Path) -> None:
         _drain(lines)
 
 
-def _unpack_alone(codec: Any, path: Path) -> object:
-    with codec.open(path) as stream:
+def _unpack_alone(unpack: Callable[[Path], Any], path: Path) -> object:
+    with unpack(path) as stream:
         return stream.read().decode()
 
 
@@ -179,10 +218,14 @@ def main() -> None:
     arguments = parser.parse_args()
     books = _sample(arguments.corpus)
     text = "".join(books.values()).replace("\r\n", "\n")[:_DOCUMENT_SAMPLE_CHARACTERS]
-    chapters = [text[at : at + _DOCUMENT_CHARACTERS] for at in range(0, len(text), _DOCUMENT_CHARACTERS)]
-    rows = [_row(case, _megabytes(books.values())) for case in ([] if arguments.only else _cases(books))]
-    rows += [_row(case, _megabytes(chapters)) for case in _document_cases(chapters, arguments.only)]
-    print_table(["Format", "Library", "MB/s", "Share"], rows)
+    chapters = _cut(text, _DOCUMENT_CHARACTERS)
+    # The libraries run under the same settings as our own commands do.
+    with ProcessPoolExecutor(usable_cores(), get_context("spawn"), tune_process) as pool:
+        rows = chain(
+            (_row(case, _megabytes(books.values()), pool) for case in ([] if arguments.only else _cases(books))),
+            (_row(case, _megabytes(chapters), pool) for case in _document_cases(chapters, arguments.only)),
+        )
+        print_table(["Format", "Library", "MB/s on all cores", "Share on all cores", "Share on one"], rows)
 
 
 def _megabytes(texts: Iterable[str]) -> float:

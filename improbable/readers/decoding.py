@@ -62,11 +62,15 @@ def to_utf8(data: bytes, encoding: str, is_html: bool = False) -> bytes:
 
 def decode_labelled(data: bytes, label: str | None, is_html: bool = False) -> str:
     """A part of a mail or a crawl. Its label may be wrong, and nobody can mend it, so a bad byte costs only itself."""
-    if label and (not _is_utf8(data) or data.isascii()):
-        with suppress(LookupError, ValueError):
-            name = codecs.lookup(label).name
-            return data.decode(_WESTERN if name in ("ascii", "iso8859-1") else name)
-    return data.decode("utf-8" if _is_utf8(data) else guess_encoding(data, is_html), "replace")
+    if not label or not data.isascii():
+        try:
+            return data.decode()
+        except UnicodeDecodeError:
+            pass
+    with suppress(LookupError, ValueError):
+        name = codecs.lookup(label or "utf-8").name
+        return data.decode(_WESTERN if name in ("ascii", "iso8859-1") else name)
+    return data.decode("utf-8" if data.isascii() else guess_encoding(data, is_html), "replace")
 
 
 class StreamDecoder:

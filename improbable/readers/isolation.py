@@ -10,6 +10,7 @@ import subprocess
 import sys
 import threading
 from contextlib import suppress
+from functools import lru_cache
 from importlib import import_module
 from typing import Any
 
@@ -25,6 +26,8 @@ _BUFFER_BYTES = 1 << 20
 _REMEDY = "check that it opens elsewhere and save it again, or leave it out with --exclude"
 
 _local = threading.local()
+# The options are the same for every file, and would take longer to send than a small one does.
+_pickled, _unpickled = lru_cache(maxsize=1)(pickle.dumps), lru_cache(maxsize=1)(pickle.loads)
 
 
 def extract_isolated(extractor: str, data: bytes, options: ReadOptions) -> Any:
@@ -33,7 +36,7 @@ def extract_isolated(extractor: str, data: bytes, options: ReadOptions) -> Any:
     if child is None or not child.is_usable():
         child = _local.child = _Child()
     seconds = min(BASE_SECONDS + _SECONDS_PER_MB * (len(data) >> 20), _MAX_SECONDS)
-    answer = child.ask((extractor, data, options, seconds), seconds)
+    answer = child.ask((extractor, data, _pickled(options), seconds), seconds)
     if isinstance(answer, Exception):
         raise answer
     return answer
@@ -96,7 +99,8 @@ def _serve(connection: socket.socket) -> None:
     connection.sendall(b"\n")
     requests = connection.makefile("rb")
     while requests.peek(1):
-        extractor, data, options, seconds = pickle.load(requests)
+        extractor, data, pickled_options, seconds = pickle.load(requests)
+        options = _unpickled(pickled_options)
         limit = max(options.max_document_mb, ReadOptions.max_document_mb) << 20
         memory = _MEMORY_BY_LIMIT * limit + _MEMORY_BY_SIZE * len(data)
         with suppress(ValueError, OSError):  # The system's own limit is lower, or it has no such thing.

@@ -23,6 +23,7 @@ from improbable.readers.notices import PASSED_OVER, Notice
 from improbable.readers.options import ReadOptions
 from improbable.readers.plain_text import without_colour_codes
 
+_BLANK_LINE = re.compile(rb"\n\r?\n")
 _BODIES = ("text/plain", "text/html")
 # Signatures and reports that mail programs add, and nobody attached.
 _MACHINERY = re.compile(r"signature|pgp-keys|delivery-status|disposition-notification|rfc822-headers")
@@ -41,7 +42,7 @@ def read(stream: BinaryIO, file: File) -> Iterator[Item]:
 
 
 def read_message(data: bytes, doc: str, record: int, file: File) -> Iterator[Item]:
-    message = email.message_from_bytes(data)
+    message = _parse(data)
     headers = {name.lower(): value for name, value in message.raw_items()}
     if data and not headers:
         raise Refusal("it is named as mail but has no headers; rename it, or leave it out with --exclude")
@@ -55,6 +56,17 @@ def read_message(data: bytes, doc: str, record: int, file: File) -> Iterator[Ite
         yield from _read_attachments(attachments, doc, record, file)
     elif attachments:
         yield Notice(PASSED_OVER, "mail attachment", len(attachments))
+
+
+def _parse(data: bytes) -> Message:
+    """The library takes a body line by line, to find its parts. One that has none is handed to it whole."""
+    head = data[: found.end()] if (found := _BLANK_LINE.search(data)) else b""
+    if head and b"multipart/" not in (lowered := head.lower()) and b"message/" not in lowered:
+        message = email.message_from_bytes(head)
+        if not message.get_payload():
+            message.set_payload(data[len(head) :].decode("ascii", "surrogateescape"))
+            return message
+    return email.message_from_bytes(data)
 
 
 def _bodies(part: Message, attachments: list[Message], options: ReadOptions) -> Iterator[str]:

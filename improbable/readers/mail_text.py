@@ -35,7 +35,7 @@ _MAIL_LINK = re.compile(r"[<\[](?:mailto|cid):[^\s<>\[\]]*[>\]]")
 
 def own_words(body: str, subject: str) -> str:
     """What is forwarded is new to the corpus, so it stays."""
-    text = "\n" + body.replace("\r\n", "\n").replace("\r", "\n") + "\n"
+    text = "\n" + (body.replace("\r\n", "\n").replace("\r", "\n") if "\r" in body else body) + "\n"
     text = _PGP.sub("\n", text)
     if _FORWARD_SUBJECT.match(subject) or (_FORWARDED.search(text) and subject[:3].lower() != "re:"):
         text = _QUOTE_MARKS.sub("\n", text)
@@ -48,7 +48,7 @@ def own_words(body: str, subject: str) -> str:
     for signature in list(_SIGNATURE.finditer(text))[:-4:-1]:
         if text.rstrip().count("\n", signature.end()) < _SIGNATURE_LINES:
             text = text[: signature.start()]
-    return without_addresses(_MAIL_LINK.sub("", text) if ":" in text else text).strip()
+    return without_addresses(_MAIL_LINK.sub("", text) if "mailto:" in text or "cid:" in text else text).strip()
 
 
 def _without_attribution(text: str) -> str:

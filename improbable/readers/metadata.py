@@ -33,6 +33,8 @@ def encode_metadata(fields: Mapping[str, object]) -> str:
 
 def valid_text(text: str) -> str:
     """Without the marks, or the halves of characters that Arrow refuses."""
+    if text.isprintable():
+        return text
     return text.replace(ENTRY, " ").replace(VALUE, " ").encode(errors="replace").decode()
 
 

@@ -101,7 +101,9 @@ def _read_record(record: ArcWarcRecord, number: int, file: File) -> Iterator[Ite
         metadata = dict(found.metadata or {})
         metadata["date"] = metadata.get("date") or header("WARC-Date")
         doc = url or f"{file.path}#{number}"
-        yield from as_items(found._replace(metadata=metadata, unpacked_bytes=len(data)), doc, number, file)
+        yield from as_items(
+            Extracted(found.text, found.title, metadata, len(data), found.passed_over), doc, number, file
+        )
 
 
 def _body(record: ArcWarcRecord) -> IO[bytes]:

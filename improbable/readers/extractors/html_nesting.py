@@ -24,7 +24,7 @@ _TABLE_PART = re.compile(rb"</?(?:t[dhr]|caption)(?=[\s/>])", re.IGNORECASE)
 def limit_nesting(page: bytes, blocks: Collection[str]) -> bytes:
     """The page, with the kinds of tag that nest too deep turned into empty ones. Its text and paragraphs stay."""
     tags = page.count(b"<")
-    if tags < STEP_TAGS or (tags < _FEW_TAGS and tags - 2 * page.count(b"</") < MAX_DEPTH):
+    if tags < MAX_DEPTH or (tags < _FEW_TAGS and tags - 2 * page.count(b"</") < MAX_DEPTH):
         return page
     depths = _greatest_depths(page)
     formatting = Counter({name: depths.pop(name) for name in _FORMATTING & depths.keys()})

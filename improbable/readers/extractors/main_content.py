@@ -1,7 +1,7 @@
 """Finding what a web page says, apart from the site's menus, sidebars and footers."""
 
 import re
-from collections import Counter
+from collections import defaultdict
 from collections.abc import Iterator
 from functools import lru_cache
 
@@ -26,7 +26,8 @@ _FURNITURE_NAME = re.compile(
 _HEADER_NAME = re.compile(r"(?<![\w-])(?:(?:site|page|top|global)[-_]?)?(?:header|banner)(?![\w-])")
 _ANCHOR_CLASSES = {"headerlink", "anchor", "hash-link"}
 _CONTAINERS = {"div", "ul", "ol", "dl", "table", "tr", "td", "p", "section", "form", "center", "menu"}
-_WATCHED = _CONTAINERS | _NOT_PROSE | _FURNITURE_TAGS | {"aside", "header", "button", "pre", "a"}
+_TELLING_TAGS = ", ".join([*_NOT_PROSE, *_FURNITURE_TAGS, "aside", "header", "button", "pre"])
+_WATCHED = f":is([class], [id], [role], [rel], [accesskey], {_TELLING_TAGS}):not(span, code)"
 _LINKS_BETWEEN_PAGES = {"next", "prev", "previous", "up", "alternate"}
 
 # In bytes. A notice is shorter than a passage, and a page with less than a sentence left has lost its point.
@@ -81,16 +82,18 @@ def _remove_furniture(root: LexborNode, is_declared: bool) -> None:
 
 def _suspects(root: LexborNode, is_declared: bool) -> Iterator[tuple[LexborNode, bool]]:
     """Elements that look like furniture, and whether they say so outright. What is never prose goes at once."""
-    for node in [node for node in root.traverse() if node.tag in _WATCHED]:
-        tag, attributes = node.tag, node.attributes
+    for node in root.css(_WATCHED):
+        tag = node.tag
         if tag in _CONTAINERS:
+            attributes = node.attributes
             if attributes.get("role") in _FURNITURE_ROLES:
                 yield node, True
-            elif attributes and tag != "section":  # A section's id is made from its heading.
+            elif tag != "section":  # A section's id is made from its heading.
                 is_furniture, is_header = _meaning_of(attributes.get("class"), attributes.get("id"))
                 if is_furniture or (is_header and not is_declared and not _heads_content(node)):
                     yield node, False
         elif tag == "a":
+            attributes = node.attributes
             if attributes.get("rel") in _LINKS_BETWEEN_PAGES or "accesskey" in attributes:
                 yield parent if (parent := node.parent) and parent.tag == "p" else node, False
             elif attributes.get("class") in _ANCHOR_CLASSES and len(node.text()) < 2:
@@ -122,25 +125,29 @@ def _heads_content(header: LexborNode) -> bool:
 
 def _remove_menus(root: LexborNode) -> None:
     """Blocks that are nearly all links, unless the page is little else. A table with a head holds data."""
-    blocks: dict[int, LexborNode] = {}
-    links: Counter[int] = Counter()
-    linked: Counter[int] = Counter()
-    in_data = {link.mem_id for head in root.css("thead") for link in (head.parent or head).css("a[href]")}
-    for link in root.css("a[href]"):
-        length, node = _length(link), None if link.mem_id in in_data else link.parent
-        for _ in range(4):  # From a link in a list's item, or in a table's cell, to the list or the table.
-            if node is None or node.mem_id == root.mem_id:
-                break
-            if node.tag in _CONTAINERS and node.tag != "tr":
-                blocks[node.mem_id] = node
-                links[node.mem_id] += 1
-                linked[node.mem_id] += length
-            node = node.parent
-    menus = [node for key, node in blocks.items() if links[key] >= _MENU_LINKS and _is_menu(_length(node), linked[key])]
-    if menus and _length(root) - _link_length(root) >= _SENTENCE:
+    links = root.css("a[href]")
+    if len(links) < _MENU_LINKS:
+        return
+    lengths = list(map(_length, links))
+    in_data = {link for head in root.css("thead") for link in (head.parent or head).css("a[href]")}
+    level = {link: [length] for link, length in zip(links, lengths, strict=True) if link not in in_data}
+    blocks: defaultdict[LexborNode, list[int]] = defaultdict(list)
+    for _ in range(4):  # From a link in a list's item, or in a table's cell, to the list or the table.
+        below, level = level, defaultdict(list)
+        for node, linked in below.items():
+            if parent := node.parent:
+                level[parent] += linked
+        level.pop(root, None)
+        for node, linked in level.items():
+            blocks[node] += linked
+    menus = [node for node, linked in blocks.items() if len(linked) >= _MENU_LINKS and _is_menu(node, sum(linked))]
+    if menus and _length(root) - sum(lengths) >= _SENTENCE:
         for node in menus:
             remove(node)
 
 
-def _is_menu(length: int, linked: int) -> bool:
+def _is_menu(node: LexborNode, linked: int) -> bool:
+    if node.tag not in _CONTAINERS or node.tag == "tr":
+        return False
+    length = _length(node)
     return linked > _MENU_SHARE * length and length - linked < _PASSAGE

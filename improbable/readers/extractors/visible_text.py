@@ -2,6 +2,7 @@
 
 from selectolax.lexbor import LexborDocumentOptions, LexborHTMLParser, LexborNode
 
+from improbable.readers.extractors.html_attributes import limit_attributes
 from improbable.readers.extractors.html_nesting import limit_nesting
 
 _UNSEEN = {
@@ -16,6 +17,7 @@ _BLOCKS = {
     *("form", "fieldset", "legend", "button", "option", "details", "summary", "dialog", "text"),
     "body",
 }
+_BLOCKS_OF_ALL_KINDS = _BLOCKS | _PREFORMATTED
 _HIDING_RULES = ("display:none", "display: none", "visibility:hidden", "visibility: hidden")
 
 # Line ends in the source are only blanks, so the page's real ones are marked with a control until those have gone.
@@ -23,13 +25,14 @@ _BREAK = "\x1e"
 
 
 def parse(page: bytes) -> LexborHTMLParser:
+    bounded = limit_attributes(limit_nesting(page, _BLOCKS_OF_ALL_KINDS))
     # With events, each change to the tree would visit all that lies below it.
-    return LexborHTMLParser(limit_nesting(page, _BLOCKS | _PREFORMATTED), options=LexborDocumentOptions.WO_EVENTS)
+    return LexborHTMLParser(bounded, options=LexborDocumentOptions.WO_EVENTS)
 
 
 def remove(node: LexborNode) -> None:
     """The words on either side of a block stay apart."""
-    if node.tag in _BLOCKS or node.tag in _PREFORMATTED:
+    if node.tag in _BLOCKS_OF_ALL_KINDS:
         node.insert_before(_BREAK * 2)
     node.decompose(recursive=False)
 
@@ -60,17 +63,18 @@ def visible_text(root: LexborNode | None) -> str:
 
 def flatten(root: LexborNode) -> str:
     """A blank line stands between blocks, and `<br>` ends a line. The tree is used up."""
-    preformatted = []
-    for node in [node for node in root.traverse() if node.tag not in _BLOCKS]:
-        tag = node.tag
+    preformatted, top = [], root.mem_id
+    for node in list(root.traverse()):
+        if (tag := node.tag) in _BLOCKS:
+            continue
         if tag in _UNSEEN:
             node.decompose(recursive=False)
         elif tag in _PREFORMATTED:
             preformatted.append(node)
         elif tag == "br":
             node.replace_with(_BREAK)
-        elif node.mem_id != root.mem_id:
-            node.unwrap(delete_empty=True)
+        elif node.mem_id != top:
+            node.unwrap(True)
     # Only blocks are left, so once neighbours are merged each run of text lies between two edges of blocks.
     root.merge_text_nodes()
     done: set[int] = set()

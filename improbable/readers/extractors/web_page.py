@@ -45,7 +45,7 @@ def extract(data: bytes, options: ReadOptions) -> Extracted:
 
 def _metas(page: LexborHTMLParser) -> dict[str, list[str]]:
     found: dict[str, list[str]] = {}
-    for node in page.tags("meta"):
+    for node in page.css("meta"):
         attributes = node.attributes
         name = attributes.get("name") or attributes.get("property") or attributes.get("itemprop")
         if name and (content := stated(attributes.get("content"))):

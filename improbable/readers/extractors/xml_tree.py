@@ -7,7 +7,7 @@ from itertools import groupby
 from xml.etree.ElementTree import Element, XMLParser
 
 # Each reference is rewritten before the parser sees it, so it has none to expand, whatever the file declares.
-_REFERENCE = re.compile(r"&(?!(?:amp|lt|gt|quot|apos|#\d+|#x[0-9a-fA-F]+);)(?:([^\s&;<>\"']+;))?")
+_REFERENCE = re.compile(rb"&(?!(?:amp|lt|gt|quot|apos|#\d+|#x[0-9a-fA-F]+);)(?:([^\s&;<>\"']+;))?")
 # Elements that mark up part of a sentence in TEI, JATS, DocBook and XHTML. So does any that has text beside it.
 _INLINE = {"hi", "w", "c", "pc", "s", "seg", "emph", "emphasis", "italic", "bold", "b", "i", "em", "strong", "span"}
 _LINES = {"l", "lb", "br"}
@@ -15,11 +15,10 @@ _LINES = {"l", "lb", "br"}
 
 def parse(data: bytes, is_utf8: bool = False) -> Element:
     """Tags lose their namespaces. Unless `is_utf8`, the file's declaration gives its encoding."""
-    # Latin-1 takes any bytes there and back, and the references are in ASCII.
     if data.startswith((b"\xff\xfe", b"\xfe\xff")):
         data, is_utf8 = data.decode("utf-16").encode(), True
     if b"&" in data:
-        data = _REFERENCE.sub(_character, data.decode("latin-1")).encode("latin-1")
+        data = _REFERENCE.sub(_character, data)
     parser = XMLParser(encoding="utf-8" if is_utf8 else None)
     parser.feed(data.lstrip())
     root: Element = parser.close()
@@ -28,9 +27,11 @@ def parse(data: bytes, is_utf8: bool = False) -> Element:
     return root
 
 
-def _character(reference: re.Match[str]) -> str:
+def _character(reference: re.Match[bytes]) -> bytes:
     """HTML's names stand for their characters, which is what DTDs declare them as. Any other is a blank."""
-    return "".join(f"&#{ord(each)};" for each in html5.get(reference[1], " ")) if reference[1] else "&amp;"
+    if not reference[1]:
+        return b"&amp;"
+    return b"".join(b"&#%d;" % ord(each) for each in html5.get(reference[1].decode("latin-1"), " "))
 
 
 def line_of(element: Element | None) -> str:

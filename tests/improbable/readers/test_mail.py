@@ -95,3 +95,10 @@ def test_a_maildir_keeps_its_files_names_and_text_files_stay_text():
     assert [(row["doc"], row["text"]) for row in read(files)] == [(name, "ebb") for name in list(files)[:2]]
     for name, data in {"m.txt": DOCUMENTS["d.eml"], "NOTES": b"From: the quay\nTo: the mill\n"}.items():
         assert list(texts(name, data).values()) == [data.decode()]
+
+
+@pytest.mark.parametrize("end", [b"\n", b"\r\n", b"\r"])
+@pytest.mark.parametrize("gap", [b"\n\n", b"\n"])
+def test_the_body_starts_where_the_headers_end(end, gap):
+    message = (b"Subject: Tides" + gap + "At noon\n\nby the café".encode()).replace(b"\n", end)
+    assert texts("m.eml", message) == {"m.eml": "At noon\n\nby the café"}

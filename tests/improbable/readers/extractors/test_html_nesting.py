@@ -3,6 +3,7 @@
 import pytest
 from reading import texts
 
+from improbable.readers.extractors.html_attributes import MAX_ATTRIBUTES
 from improbable.readers.extractors.html_nesting import MAX_DEPTH, STEP_TAGS
 from improbable.readers.extractors.visible_text import parse
 
@@ -37,6 +38,14 @@ def test_tags_that_pile_up_leave_a_shallow_tree_and_all_the_text(line, closing):
     depth, nodes = shape(page)
     assert depth <= MAX_DEPTH + STEP_TAGS and nodes <= 3 * page.count(b"<")
     assert texts("p.html", page)["p.html"].split() == [f"w{number}" for number in range(LINES)]
+
+
+@pytest.mark.parametrize("attribute", [" a{}", ' a{}="x > y"', "\na{}='< i'", "/a{}=1 "])
+def test_a_tag_with_a_vast_number_of_attributes_is_divided(attribute):
+    attributes = "".join(map(attribute.format, range(20_000)))
+    page = f"<script>if (a<b {attributes}) c()</script><p>un<b{attributes}>broken</b><p hidden{attributes}>no".encode()
+    assert max(len(node.attributes) for node in parse(page).root.traverse()) == MAX_ATTRIBUTES
+    assert texts("p.html", page) == {"p.html": "unbroken"}
 
 
 def test_the_rest_of_such_a_page_is_read_as_usual():

@@ -57,7 +57,7 @@ class PrepareFiles(Stage):
         return shards.intact_shards(self.workspace, earlier[0]) if earlier else []
 
     def compute(self, engine: Engine, scratch: Path) -> Outcome:
-        from improbable.readers.named_fields import check_named_fields
+        from improbable.readers.records.named_fields import check_named_fields
 
         workspace, folder = self.workspace, self.workspace.new_path(self.stage)
         kept, files, files_read = self._read(engine, scratch)

@@ -44,7 +44,7 @@ def records_end_for(name: str, stream: BinaryIO, options: ReadOptions) -> Record
     start = stream.read(_STEP_BYTES)
     head, first_line = start[: formats.HEAD_BYTES], start.lstrip(b"\xef\xbb\xbf \r\n").partition(b"\n")
     try:
-        reader = formats.reader_for(name, head, options).__name__.rpartition(".")[2]
+        reader = formats.format_of(name, head, options)
     except Refusal:
         return None
     if 0 in head:  # In UTF-16 a line end is not one byte.

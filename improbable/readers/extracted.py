@@ -37,7 +37,7 @@ def read_as(extractor: str, stream: BinaryIO, file: File) -> Iterator[Item]:
     elif isinstance(found, str):
         yield Notice(PASSED_OVER, found)
     else:  # Records, as JSON Lines.
-        from improbable.readers import json_records
+        from improbable.readers.records import json_records
 
         yield from json_records.read(io.BytesIO(found), replace(file, options=replace(file.options, encoding="")))
 

@@ -38,6 +38,17 @@ READERS = {
     **dict.fromkeys([".gz", ".gzip", ".tgz", ".bz2", ".tbz2", ".xz", ".txz", ".zst", ".zstd"], "compressed"),
 }
 
+_MODULES = {
+    "text": "text",
+    "passed_over": "passed_over",
+    "mail": "mail.message",
+    "mbox": "mail.mbox",
+    **{name: f"records.{name}" for name in ("avro", "parquet", "delimited", "json_records", "workbook", "text_lines")},
+    **{name: f"archives.{name}" for name in ("compressed", "zip_archive", "tar_archive", "warc")},
+    **dict.fromkeys(["web_page", "pdf", "office", "epub"], "extracted"),
+    **dict.fromkeys(["markdown", "notebook", "subtitles", "xml_document"], "extracted"),
+}
+
 # What a byte of each format costs to read, in bytes of plain text.
 COSTS = {"pdf": 16, "office": 8, "epub": 8, "workbook": 16, "subtitles": 16, "xml_document": 6, "mail": 6, "mbox": 6}
 COSTS |= {"markdown": 4, "web_page": 2, "warc": 2, "zip_archive": 3, "avro": 3, "parquet": 3}
@@ -80,7 +91,6 @@ _INDEX = re.compile(
 # Word's and PowerPoint's formats before 2007. Files of plain text bear these suffixes too.
 _OLD_OFFICE = {".doc", ".dot", ".ppt", ".pps", ".pot"}
 _PACKAGES = {"office", "epub", "workbook"}
-_EXTRACTED = {"web_page", "pdf", "office", "epub", "markdown", "notebook", "subtitles", "xml_document"}
 # An object with a quoted name, and after it nothing or another: prose may open with an example of JSON.
 _JSON_LINES = re.compile(rb'(?:\xef\xbb\xbf)?\s*\[?\{[ \t]*"[^"\r\n]*"[ \t]*:[^\r\n]*+\s*+(?:\Z|\[?\{)')
 _BELIES_TXT = re.compile(b"|".join([re.sub(rb"\?P<\w+>", b"?:", _SIGNATURES.pattern), _JSON_LINES.pattern, POSTSCRIPT]))
@@ -156,10 +166,9 @@ def _by_opening(name: str, head: bytes) -> str:
 
 
 def reader_for(name: str, head: bytes, options: ReadOptions) -> ModuleType:
-    found = format_of(name, head, options)
-    return _load("extracted" if found in _EXTRACTED else found)
+    return _load(format_of(name, head, options))
 
 
 @cache
 def _load(reader: str) -> ModuleType:
-    return import_module(f"improbable.readers.{reader}")
+    return import_module(f"improbable.readers.{_MODULES[reader]}")

@@ -8,8 +8,8 @@ import pytest
 from harness import shared
 from reading import CORPUS, SAVED, read, read_skipping, refusal, texts, without_metadata
 
-from improbable.readers.avro_container import Container
 from improbable.readers.options import ReadOptions
+from improbable.readers.records.avro_container import Container
 
 TEXT_KINDS = [
     "string",

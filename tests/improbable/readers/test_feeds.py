@@ -10,8 +10,8 @@ from reading import as_avro, as_parquet, notices, read, refusal, texts
 from benchmarks.saving import as_csv, as_jsonl
 from improbable.corpus.read_log import LogTotals, ReadLog
 from improbable.errors import OptionError
-from improbable.readers.named_fields import check_named_fields
 from improbable.readers.options import ReadOptions
+from improbable.readers.records.named_fields import check_named_fields
 
 TICKETS = [
     {"key": "T-1", "fields": {"summary": "Stall", "notes": [{"body": "one"}, {"body": "two"}], "by": {"name": "Desk"}}},

@@ -14,7 +14,7 @@ from improbable.readers.isolation import extract_isolated
 from improbable.readers.limits import read_whole
 from improbable.readers.notices import PASSED_OVER, Notice
 from improbable.readers.options import ReadOptions
-from improbable.readers.records import tabulate
+from improbable.readers.records.tabulation import tabulate
 
 _HEADER_WITHIN = 30
 _ROWS_A_TABLE = 10_000

@@ -12,13 +12,13 @@ from email.utils import parseaddr
 from functools import lru_cache, partial
 from typing import BinaryIO, cast
 
+from improbable.readers.archives.members import member_path, read_member
 from improbable.readers.binary_detection import check_start
 from improbable.readers.decoding import decode_labelled, to_utf8
 from improbable.readers.file import Document, File, Item
 from improbable.readers.isolation import extract_isolated
 from improbable.readers.limits import Refusal, read_whole
-from improbable.readers.mail_text import own_words
-from improbable.readers.members import member_path, read_member
+from improbable.readers.mail.own_words import own_words
 from improbable.readers.notices import PASSED_OVER, Notice
 from improbable.readers.options import ReadOptions
 from improbable.readers.plain_text import without_colour_codes

@@ -7,7 +7,7 @@ from importlib import import_module
 from typing import IO, BinaryIO
 
 from improbable.readers import formats
-from improbable.readers.checksums import check_to_end, would_keep_unchecked
+from improbable.readers.archives.checksums import check_to_end, would_keep_unchecked
 from improbable.readers.file import File, Item, head_of, read_file
 from improbable.readers.limits import Refusal, seekable
 

@@ -11,12 +11,12 @@ import fastavro
 from fastavro.read import HEADER_SCHEMA
 from zlib_ng import zlib_ng
 
-from improbable.readers.avro_schema import fields_of, lenient_schema, undecoded
-from improbable.readers.compressed import unpack
+from improbable.readers.archives.compressed import unpack
 from improbable.readers.fields import match_fields, require_fields
 from improbable.readers.file import head_of
 from improbable.readers.limits import Refusal, read_at_most, too_large
 from improbable.readers.options import ReadOptions
+from improbable.readers.records.avro_schema import fields_of, lenient_schema, undecoded
 
 _CODECS = ("null", "deflate", "snappy", "bzip2", "xz", "zstandard")
 _HEADER = fastavro.parse_schema(HEADER_SCHEMA)

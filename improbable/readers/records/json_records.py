@@ -7,11 +7,11 @@ from typing import Any, BinaryIO
 
 from improbable.readers.fields import has_text, locate, no_text_field, paths_in
 from improbable.readers.file import File, Item
-from improbable.readers.json_wrapper import unwrapped
 from improbable.readers.limits import Refusal
-from improbable.readers.lines import line_pieces, read_lines
 from improbable.readers.options import ReadOptions
-from improbable.readers.records import tabulate_rows
+from improbable.readers.records.json_wrapper import unwrapped
+from improbable.readers.records.lines import line_pieces, read_lines
+from improbable.readers.records.tabulation import tabulate_rows
 from improbable.readers.splits import Piece
 
 # Numbers stay as typed. NaN is what a data frame leaves in a gap.

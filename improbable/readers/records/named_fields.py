@@ -11,7 +11,7 @@ from improbable.readers.notices import Notice, Total
 from improbable.readers.options import ReadOptions
 
 if TYPE_CHECKING:
-    from improbable.readers.record_sets import Column, Columns, Rows
+    from improbable.readers.records.record_sets import Column, Columns, Rows
 
 
 def report_named_fields(file: File, records: "Columns | Rows", values: Mapping[Place, "Column"]) -> Iterator[Notice]:

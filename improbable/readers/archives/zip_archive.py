@@ -7,9 +7,9 @@ from functools import partial
 from typing import IO, BinaryIO, cast
 
 from improbable.readers import formats
+from improbable.readers.archives.members import Tables, member_path, read_member
 from improbable.readers.file import File, Item
 from improbable.readers.limits import Refusal, seekable
-from improbable.readers.members import Tables, member_path, read_member
 from improbable.readers.options import ReadOptions
 from improbable.readers.splits import Piece
 
@@ -59,7 +59,8 @@ def read(stream: BinaryIO, file: File) -> Iterator[Item]:
 
 
 def _read_document(found: str, stream: BinaryIO, file: File) -> Iterator[Item]:
-    from improbable.readers import extracted, workbook
+    from improbable.readers import extracted
+    from improbable.readers.records import workbook
 
     return workbook.read(stream, file) if found == "workbook" else extracted.read_as(found, stream, file)
 

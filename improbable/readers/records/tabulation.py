@@ -13,10 +13,10 @@ from improbable.readers.file import SCHEMA, File, Item
 from improbable.readers.limits import Refusal, too_large
 from improbable.readers.metadata import encode_metadata, partition_columns
 from improbable.readers.metadata_column import entries
-from improbable.readers.named_fields import report_named_fields
 from improbable.readers.notices import NO_TEXT, Notice
 from improbable.readers.plain_text import without_colour_codes
-from improbable.readers.record_sets import MIXED_VALUES, Column, Columns, Rows, as_list
+from improbable.readers.records.named_fields import report_named_fields
+from improbable.readers.records.record_sets import MIXED_VALUES, Column, Columns, Rows, as_list
 
 # The causes of bad rows.
 Faults = dict[int, str]

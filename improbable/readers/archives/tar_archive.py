@@ -6,8 +6,8 @@ from functools import partial
 from typing import IO, BinaryIO, Literal, Self
 
 from improbable.errors import UnreadableError
+from improbable.readers.archives.members import Tables, member_path, read_member
 from improbable.readers.file import File, Item, explain
-from improbable.readers.members import Tables, member_path, read_member
 from improbable.readers.notices import PASSED_OVER, Notice
 
 _READ_BYTES = 1 << 16

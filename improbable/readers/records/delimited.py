@@ -7,12 +7,12 @@ from operator import itemgetter
 from typing import BinaryIO
 
 from improbable.readers.binary_detection import BINARY
-from improbable.readers.delimited_layout import Layout, find_layout
 from improbable.readers.file import File, Item
 from improbable.readers.limits import Refusal, too_large
-from improbable.readers.lines import read_lines
 from improbable.readers.options import ReadOptions
-from improbable.readers.records import tabulate
+from improbable.readers.records.delimited_layout import Layout, find_layout
+from improbable.readers.records.lines import read_lines
+from improbable.readers.records.tabulation import tabulate
 
 
 def read(stream: BinaryIO, file: File) -> Iterator[Item]:

@@ -13,7 +13,7 @@ from improbable.readers.file import STEP_BYTES, File, Item
 from improbable.readers.limits import seekable, too_large
 from improbable.readers.metadata import LONGEST_VALUE
 from improbable.readers.options import ReadOptions
-from improbable.readers.records import tabulate
+from improbable.readers.records.tabulation import tabulate
 from improbable.readers.splits import Piece
 
 _MAX_ROWS = 16_384

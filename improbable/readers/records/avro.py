@@ -4,11 +4,11 @@ import io
 from collections.abc import Iterator
 from typing import Any, BinaryIO
 
-from improbable.readers.avro_container import Container
 from improbable.readers.file import STEP_BYTES, File, Item
 from improbable.readers.limits import Refusal
 from improbable.readers.options import ReadOptions
-from improbable.readers.records import tabulate, tabulate_rows
+from improbable.readers.records.avro_container import Container
+from improbable.readers.records.tabulation import tabulate, tabulate_rows
 from improbable.readers.splits import Piece
 
 _USUAL_EXPANSION = 3

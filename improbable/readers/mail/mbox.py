@@ -9,7 +9,7 @@ from typing import BinaryIO
 from improbable.readers import formats
 from improbable.readers.file import STEP_BYTES, File, Item, explain
 from improbable.readers.limits import Refusal, too_large
-from improbable.readers.mail import read_message
+from improbable.readers.mail.message import read_message
 from improbable.readers.options import ReadOptions
 from improbable.readers.splits import Piece
 

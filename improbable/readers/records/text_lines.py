@@ -11,10 +11,10 @@ from improbable.readers.decoding import to_utf8
 from improbable.readers.file import STEP_BYTES, File, Item
 from improbable.readers.gutenberg import strip_gutenberg
 from improbable.readers.limits import read_whole
-from improbable.readers.lines import line_pieces, read_blocks, whole_lines
 from improbable.readers.options import ReadOptions
 from improbable.readers.plain_text import with_line_feeds, without_colour_codes
-from improbable.readers.records import tabulate_texts
+from improbable.readers.records.lines import line_pieces, read_blocks, whole_lines
+from improbable.readers.records.tabulation import tabulate_texts
 from improbable.readers.splits import Piece
 
 

@@ -7,7 +7,7 @@ from zipfile import ZipExtFile
 
 from improbable.corpus import tables
 from improbable.errors import UnreadableError, UnskippableError
-from improbable.readers.checksums import check_to_end, would_keep_unchecked
+from improbable.readers.archives.checksums import check_to_end, would_keep_unchecked
 from improbable.readers.file import File, Item, explain, read_file
 from improbable.readers.hidden import is_hidden, is_in_maildir_folder
 

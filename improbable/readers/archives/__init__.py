@@ -1,0 +1,1 @@
+"""The formats that hold other files: compression, zip, tar and web archives."""

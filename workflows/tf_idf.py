@@ -51,10 +51,8 @@ class TfIdf(TfIdfOptions, Result):
         has_fields = fields.metadata_options() != MetadataOptions()
         return [self.clone(PrepareFiles), self.clone(DocumentCount), *[fields] * has_fields]
 
-    def identity(self) -> list[Any]:
-        """The fields change no weight."""
-        *own, needs = super().identity()[:5]
-        return [*own, needs[:2], *super().identity()[5:]]
+    def shaped_by(self) -> list[Any]:
+        return [task for task in self.needs() if not isinstance(task, DocumentFields)]
 
     def settings(self) -> dict[str, Any]:
         if self.min_df.isdecimal() == self.max_df.isdecimal() and float(self.min_df) > float(self.max_df):

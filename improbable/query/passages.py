@@ -7,7 +7,6 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from improbable.arrays.columns import parent_indices_at
 from improbable.arrays.sorting import run_starts
 from improbable.query.texts import NOT_FOUND, Occurrences, Texts
 from improbable.text.rules import map_characters, may_compose, points_at
@@ -78,7 +77,7 @@ def best_passages(texts: Texts, found: Occurrences, weights: np.ndarray) -> list
     """
     # In order, and the longer first where two start together.
     order = np.lexsort((-found.lasts, found.firsts))
-    rows = parent_indices_at(texts.position_bounds, found.firsts.take(order))
+    rows = texts.rows_at(found.firsts.take(order))
     heaviest = np.zeros(len(texts))
     np.maximum.at(heaviest, rows, own := weights.take(found.phrases.take(order)))
     is_telling = own >= _LEAST_SHARE * heaviest.take(rows)

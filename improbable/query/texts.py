@@ -9,7 +9,16 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from improbable.arrays.columns import bytes_of, codes_of, gather, mask_of, offsets_of, parent_indices, ranges
+from improbable.arrays.columns import (
+    bytes_of,
+    codes_of,
+    gather,
+    mask_of,
+    offsets_of,
+    parent_indices,
+    parent_indices_at,
+    ranges,
+)
 from improbable.arrays.sorting import run_starts, sort_order
 from improbable.text.offsets import NOT_FOUND, TermOffsets
 from improbable.text.tokeniser import LINE_END, is_term
@@ -46,6 +55,12 @@ class Terms:
         is_wanted = np.zeros(len(self.vocabulary) + 1, np.uint8)
         is_wanted[codes] = True
         return np.flatnonzero(gather(is_wanted, self.codes).view(bool))
+
+    def rows_at(self, positions: np.ndarray) -> np.ndarray:
+        """The documents that hold these ascending positions. The fewer are sought among the more."""
+        if len(positions) < len(self):
+            return np.searchsorted(self.position_bounds, positions, "right") - 1
+        return parent_indices_at(self.position_bounds, positions)
 
     def first_line_ends(self) -> np.ndarray:
         """For each document."""
@@ -106,7 +121,7 @@ class Terms:
             places = np.searchsorted(positions, nexts)
             follows = positions.take(places, mode="clip") == nexts
             found = [each[follows] for each in (*found, places)]
-        firsts, lasts = (np.searchsorted(self.position_bounds, words[at].take(found[at]), "right") for at in (0, -1))
+        firsts, lasts = (self.rows_at(words[at].take(found[at])) for at in (0, -1))
         return [each[firsts == lasts] for each in found]
 
     def spell(self, firsts: np.ndarray, lasts: np.ndarray) -> pa.Array:

@@ -77,10 +77,8 @@ class Ranking:
             return
         best = self.best(feedback.DOCUMENTS)
         best = best[self.statistics.lengths.take(best) <= feedback.LONGEST_DOCUMENT]
-        if 2 * len(best) > feedback.DOCUMENTS and (
-            words := feedback.feedback_words(self.corpus, self.languages, best, self.scores)
-        ):
-            self.scores += len(self._telling) * Statistics(self.corpus, self.languages, list(words)).scores(words)
+        if 2 * len(best) > feedback.DOCUMENTS:
+            self.scores += len(self._telling) * feedback.feedback_scores(self.corpus, self.languages, best, self.scores)
 
     def _put_exact_first(self) -> None:
         wanted = set(self._telling or self.sought)

@@ -9,7 +9,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from improbable.arrays.columns import gather, mask_of, parent_indices_at
+from improbable.arrays.columns import gather, mask_of
 from improbable.arrays.sorting import run_starts
 from improbable.query.texts import Terms
 from improbable.retrieval.syntax import Match, Phrase, Word
@@ -51,7 +51,6 @@ class Scan:
                 self._variants[each.word].append((len(self._codes), is_exact, each))
             self._codes.append(code)
         self._hits: dict[Word, Hits] = {}
-        self._known_languages = np.zeros(len(self.terms), np.uint64)
 
     def find(self, phrase: Phrase) -> Hits:
         if not all(word in self._variants for word in phrase):
@@ -67,15 +66,21 @@ class Scan:
         return hits.chosen(np.logical_and.reduce(list(map(self._stands_for, phrase, words))))
 
     def languages_of(self, rows: np.ndarray) -> np.ndarray:
-        """`rows` ascend, and may repeat."""
-        new = rows[self._known_languages.take(rows) == 0]
-        new = new.take(run_starts(new))
-        self._known_languages[new] = self._languages.of_documents(self._lists, new)
-        return self._known_languages.take(rows)
+        """Only for documents that have hits."""
+        return self._found_languages.take(rows)
 
     def in_title(self, hits: Hits) -> np.ndarray:
         """A title is a document's first line, which is empty if it has none."""
         return hits.lasts < self._title_ends.take(hits.rows)
+
+    @cached_property
+    def _found_languages(self) -> np.ndarray:
+        languages = np.zeros(len(self.terms), np.uint64)
+        for word in self._variants:
+            languages[self._unchecked(word).rows] = 1
+        rows = np.flatnonzero(languages)
+        languages[rows] = self._languages.of_documents(self._lists, rows)
+        return languages
 
     @cached_property
     def _title_ends(self) -> np.ndarray:
@@ -100,7 +105,7 @@ class Scan:
             if len(own) > 1:
                 order = np.argsort(positions, kind="stable")
                 positions, is_exact = positions.take(order), is_exact.take(order)
-            rows = parent_indices_at(self.terms.position_bounds, positions)
+            rows = self.terms.rows_at(positions)
             self._hits[word] = Hits(rows, positions, positions, is_exact)
         return self._hits[word]
 

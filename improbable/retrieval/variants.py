@@ -2,9 +2,8 @@
 
 import re
 import unicodedata
-from collections import defaultdict
 from collections.abc import Iterable, Iterator
-from functools import cache
+from itertools import chain
 from typing import NamedTuple
 
 import pyarrow as pa
@@ -20,7 +19,12 @@ _VOWELS = tuple("aehiouy")
 # The Arabic stemmer takes these off the front: the article, and the particles that are joined to it.
 _ARABIC_PREFIXES = ("", "ال", "وال", "بال", "كال", "فال", "لل", "و", "ب", "ل")
 _HANGUL, _HAN_WORD = re.compile("[가-힣]"), re.compile("[\u3400-\u9fff]{2,}")
+_ELIDED = re.compile(f"(?:{'|'.join(ELISIONS)})[aehiouy\x80-\uffff]")
 _SHORT_WORD, _LONG_WORD = 3, 6
+
+
+# "term", "folded", a language's code for its stems, or the length of a prefix.
+Kind = str | int
 
 
 class Variant(NamedTuple):
@@ -34,74 +38,98 @@ class Variant(NamedTuple):
 
 
 class Variants:
-    def __init__(self, words: Iterable[Word], languages: Languages) -> None:
-        self.words, self.languages = list(dict.fromkeys(words)), languages
-        self._by_key: dict[tuple[str, str], list[Word]] = defaultdict(list)
-        self._stemmers = {code: stems_of for code in languages.codes if (stems_of := stemmer_of(code))}
-        self._prefix_lengths: set[int] = set()
-        self._filter = PrefixFilter({root for word in self.words for root in self._enter(word)})
-        self.of = cache(self._variants_of)
+    """Words are filed under keys of several kinds: the term itself, its folded form, or a language's stem, say."""
 
-    def in_vocabulary(self, vocabulary: pa.Array) -> Iterator[tuple[int, str, list[Variant]]]:
+    def __init__(self, words: Iterable[Word], languages: Languages) -> None:
+        self.languages = languages
+        self._filed: dict[Kind, dict[str, list[Word]]] = {}
+        self._stemmers = {code: stems_of for code in languages.codes if (stems_of := stemmer_of(code))}
+        self._filter = PrefixFilter({root for word in dict.fromkeys(words) for root in self._file(word)})
+        self._known: dict[str, list[Variant]] = {}
+
+    def in_vocabulary(self, vocabulary: pa.Array) -> list[tuple[int, str, list[Variant]]]:
         """Each term that stands for any word, with its code."""
         codes = self._filter.find(vocabulary)
-        for code, term in zip(codes.tolist(), vocabulary.take(codes).to_pylist(), strict=True):
-            if variants := self.of(term):
-                yield code, term, variants
+        terms, known = vocabulary.take(codes).to_numpy(zero_copy_only=False).tolist(), self._known
+        known |= self._variants_of([term for term in terms if term not in known])
+        return [(code, term, known[term]) for code, term in zip(codes.tolist(), terms, strict=True) if known[term]]
 
-    def _enter(self, word: Word) -> set[str]:
-        """File the word under its keys. Returns the ways in which its variants may start, once folded."""
+    def _file(self, word: Word) -> set[str]:
+        """Returns the ways in which its variants may start, once folded."""
         whole, bare = fold(word.term), fold(word.bare)
-        self._by_key["term", word.term].append(word)
-        if word.match is Match.TERM or not bare:
-            return {whole + END}
-        keys = {("folded", whole), ("folded", bare), *(("base", each) for each in _without_particles(bare))}
-        roots = {each for _, each in keys if len(each) >= _SHORT_WORD or not each.isascii()}
-        roots |= {each + ending + END for each in (whole, bare) for ending in ("", "s")}
-        if word.match is Match.PREFIX or (word.match is Match.INFLECTION and _HAN_WORD.fullmatch(bare)):
-            keys |= {("prefix", whole), ("prefix", bare)}
-            roots |= {whole, bare}
-            self._prefix_lengths |= {len(whole), len(bare)}
-        elif word.match is Match.INFLECTION:
-            inflects = ~self.languages.listing(word.bare) if len(bare) <= _SHORT_WORD else self.languages.all
-            stems = {(code, stem) for code, stem in self._stems(word.bare) if self.languages.among(code) & inflects}
-            keys |= stems
-            roots |= {root for code, stem in stems for root in _roots_of(code, stem)}
-        for key in keys:
-            self._by_key[key].append(word)
-        if len(bare) > _SHORT_WORD or not self.languages.listing(word.bare):
-            roots |= {elided + root for root in roots if root.startswith(_VOWELS) for elided in ELISIONS}
+        keys: set[tuple[Kind, str]] = {("term", word.term)}
+        roots = {whole + END}
+        if word.match is not Match.TERM and bare:
+            forms = {whole, bare, *_without_particles(bare)}
+            keys |= {("folded", form) for form in forms}
+            roots |= {form for form in forms if len(form) >= _SHORT_WORD or not form.isascii()}
+            roots |= {form + ending + END for form in forms for ending in ("", "s")}
+            if word.match is Match.PREFIX or (word.match is Match.INFLECTION and _HAN_WORD.fullmatch(bare)):
+                keys |= {(len(whole), whole), (len(bare), bare)}
+                roots |= {whole, bare}
+            elif word.match is Match.INFLECTION:
+                stems = set(self._stems_of(word.bare))
+                keys |= stems
+                roots |= {root for code, stem in stems for root in _roots_of(code, stem)}
+            if len(bare) > _SHORT_WORD or not self.languages.listing(word.bare):
+                roots |= {elided + root for root in roots if root.startswith(_VOWELS) for elided in ELISIONS}
+        for kind, key in keys:
+            self._filed.setdefault(kind, {}).setdefault(key, []).append(word)
         return roots
 
-    def _stems(self, term: str) -> set[tuple[str, str]]:
-        """Stemmers go by the accents, which the query or the text may lack."""
-        spellings = list({term, fold(term)})
-        return {(code, fold(stem)) for code, stems_of in self._stemmers.items() for stem in stems_of(spellings)}
+    def _stems_of(self, term: str) -> Iterator[tuple[str, str]]:
+        """Stemmers go by the accents, which the query or the text may lack. A short function word has no stem."""
+        for code, stems_of in self._stemmers.items():
+            if len(term) > _SHORT_WORD or not self.languages.listing(term) & self.languages.among(code):
+                yield from ((code, fold(stem)) for stem in stems_of([term, fold(term)]))
 
-    def _variants_of(self, term: str) -> list[Variant]:
-        found = {word: Variant(word, languages) for word, languages in self._plain_matches(term).items()}
-        cuts = [len(each) for each in ELISIONS if term.startswith(each) and fold(term[len(each) :]).startswith(_VOWELS)]
-        joined = [(cut, word) for cut in cuts for word in self._plain_matches(term[cut:])]
-        if term.endswith("s"):
-            joined += [(-1, word) for word in self._by_key.get(("folded", fold(term[:-1])), ())]
-        for cut, word in joined:
-            languages = found[word].languages if word in found else 0
+    def _variants_of(self, terms: list[str]) -> dict[str, list[Variant]]:
+        found = {
+            term: {word: Variant(word, own) for word, own in words.items()}
+            for term, words in self._matches(terms).items()
+        }
+        for term, cut, word in self._joined(terms):
+            languages = found[term][word].languages if word in found.setdefault(term, {}) else 0
             if word.match is not Match.TERM and languages != self.languages.all:
                 # In English, `over` would have every book read through for l'over.
                 is_likely = cut < 0 or len(word.bare) > _LONG_WORD
                 where = self.languages.all if is_likely else self.languages.among("ca", "fr", "it")
-                found[word] = Variant(word, languages, _with_apostrophe(term[:cut], term[cut:]), where)
-        return list(found.values())
+                found[term][word] = Variant(word, languages, _with_apostrophe(term[:cut], term[cut:]), where)
+        return {term: list(found[term].values()) if term in found else [] for term in terms}
 
-    def _plain_matches(self, term: str) -> dict[Word, int]:
-        folded = fold(term)
-        keys = [("term", term), ("folded", folded), ("base", folded)]
-        keys += [("prefix", folded[:length]) for length in self._prefix_lengths]
-        keys += [(kind, each) for each in _without_particles(folded, 1) for kind in ("folded", "base")]
-        found = {word: self.languages.all for key in keys for word in self._by_key.get(key, ())}
-        for code, stem in self._stems(term):
-            for word in self._by_key.get((code, stem), ()):
-                found[word] = found.get(word, 0) | self.languages.among(code)
+    def _joined(self, terms: list[str]) -> Iterator[tuple[str, int, Word]]:
+        """The terms that would be a word's, given an apostrophe at this place."""
+        elided = [
+            (term, len(each)) for term in filter(_ELIDED.match, terms) for each in ELISIONS if term.startswith(each)
+        ]
+        rests = self._matches([term[cut:] for term, cut in elided if fold(term[cut:]).startswith(_VOWELS)])
+        yield from ((term, cut, word) for term, cut in elided for word in rests.get(term[cut:], ()))
+        filed = self._filed.get("folded", {})
+        yield from ((term, -1, word) for term in terms if term[-1:] == "s" for word in filed.get(fold(term[:-1]), ()))
+
+    def _matches(self, terms: list[str]) -> dict[str, dict[Word, int]]:
+        """For those that have a word's key: each such word, and the languages in which the key holds."""
+        found: dict[str, dict[Word, int]] = {}
+        folded = list(map(fold, terms))
+        spellings = [
+            *zip(terms, terms, strict=True),
+            *(pair for pair in zip(terms, folded, strict=True) if pair[0] != pair[1]),
+        ]
+        for kind, filed in self._filed.items():
+            keyed: Iterable[tuple[str, str]] = zip(terms, terms if kind == "term" else folded, strict=True)
+            languages = self.languages.all
+            if isinstance(kind, int):
+                keyed = ((term, key[:kind]) for term, key in keyed)
+            elif kind == "folded":
+                korean = [
+                    (term, key) for term in filter(_HANGUL.search, terms) for key in _without_particles(fold(term), 1)
+                ]
+                keyed = chain(keyed, korean)
+            elif kind in self._stemmers:
+                stems = map(fold, self._stemmers[kind]([spelling for _, spelling in spellings]))
+                keyed, languages = zip((term for term, _ in spellings), stems, strict=True), self.languages.among(kind)
+            for term, word in ((term, word) for term, key in keyed if key in filed for word in filed[key]):
+                found[term][word] = found.setdefault(term, {}).get(word, 0) | languages
         return found
 
 
@@ -115,7 +143,7 @@ def _roots_of(code: str, stem: str) -> list[str]:
 
 
 def _without_particles(term: str, shortest: int = 2) -> list[str]:
-    if not _HANGUL.match(term[-1:]):
+    if not _HANGUL.fullmatch(term[-1:]):
         return []
     cuts = range(max(shortest, len(term) - 6), len(term))
     return [term[:cut] for cut in cuts if KOREAN_PARTICLE.fullmatch(term, cut)]

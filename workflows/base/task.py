@@ -117,7 +117,7 @@ class CorpusTask(ReadingOptions, luigi.Task):
 
     def identity(self) -> list[Any]:
         identity = [self.stage, FORMAT_VERSION, self.VERSION, self.settings()]
-        identity.append([each.fingerprint for each in self.needs()])
+        identity.append([each.fingerprint for each in self.shaped_by()])
         if self.code_digest:
             plain = {name for name, kind in self.get_params() if kind.significant and not isinstance(kind, Setting)}
             values = {name: kind.serialize(getattr(self, name)) for name, kind in self.get_params() if name in plain}
@@ -134,6 +134,10 @@ class CorpusTask(ReadingOptions, luigi.Task):
     def needs(self) -> list[Any]:
         """The tasks of ours that it requires."""
         return [task for task in self._requirements() if isinstance(task, CorpusTask)]
+
+    def shaped_by(self) -> list[Any]:
+        """Those of them that its rows depend on."""
+        return self.needs()
 
     def _other_requirements(self) -> list[luigi.Task]:
         return [task for task in self._requirements() if not isinstance(task, CorpusTask)]

@@ -52,7 +52,7 @@ def periods_between(period: str, first_date: str, last_date: str) -> list[str]:
 def nobody_has(flag: str, field: str, known: Iterable[str]) -> OptionError:
     """For a field in which no document has a value. `known` are the names that would have worked."""
     if is_period(field) or fold(field) == "date":
-        exact = f" that tells its {field}" * is_period(field)
+        exact = f" that tells its {field}" * (fold(field) in ("day", "week", "month"))
         return OptionError(
             f"No document has a date{exact}, which {flag} needs. "
             "Say where it is with --date-field, --id-pattern or --metadata, in the run."

@@ -32,10 +32,9 @@ def search(query: str, output_dir: Location = "output", *, top: int = 0, **filte
     from improbable.retrieval.filters import select
     from improbable.retrieval.hits import HITS, as_batch, hits_of
     from improbable.retrieval.ranking import Ranking
-    from improbable.retrieval.syntax import parse
 
     fields, is_allowed = select(os.fspath(output_dir), **filters)
-    return pa.Table.from_batches(map(as_batch, hits_of(Ranking(fields.corpus, parse(query), is_allowed), top)), HITS)
+    return pa.Table.from_batches(map(as_batch, hits_of(Ranking(fields.corpus, query, is_allowed), top)), HITS)
 
 
 def concordance(

@@ -32,7 +32,7 @@ class Finder:
 
     def __init__(self, corpus: Corpus, text: str, variants: bool) -> None:
         self.corpus = corpus
-        self._phrase = parse_phrase(text, Match.INFLECTION if variants else Match.TERM)
+        self._phrase = parse_phrase(corpus.spaced(text), Match.INFLECTION if variants else Match.TERM)
         languages = languages_of(corpus, (word.term for word in self._phrase)) if variants else Languages(["en"])
         self._variants = Variants(self._phrase, languages)
 

@@ -1,5 +1,6 @@
 """The prepared documents that a query reads, numbered in the corpus's order."""
 
+import re
 from collections.abc import Callable, Iterable, Iterator
 from functools import cached_property
 from typing import NamedTuple, TypeVar
@@ -13,8 +14,11 @@ from improbable.query.selection import threads_for
 from improbable.runtime.parallel import in_threads
 from improbable.storage.parts import read_encoded_part
 from improbable.storage.schemas import PREPARED
+from improbable.storage.workspace import Receipt
 
 Found = TypeVar("Found")
+
+_HAN_OR_HIRAGANA = re.compile("[々〇\u3041-\u3096\u3400-\u9fff\U00020000-\U0003ffff]")
 
 
 class Part(NamedTuple):
@@ -33,7 +37,8 @@ class Corpus:
         """As TfIdf read it, or else as the latest run did."""
         self.results = results = Results(output_dir)
         is_without_tf_idf = results.workspace.latest().keys() & {"prepare_files", "tf_idf"} == {"prepare_files"}
-        self.receipt = results.receipt("prepare_files", None if is_without_tf_idf else results.receipt("tf_idf"))
+        self._tf_idf = None if is_without_tf_idf else results.receipt("tf_idf")
+        self.receipt = results.receipt("prepare_files", self._tf_idf)
         self._paths, self._threads = results.parts(self.receipt), threads_for(results)
 
     def __len__(self) -> int:
@@ -43,6 +48,19 @@ class Corpus:
     def ids(self) -> pa.ChunkedArray:
         """A chunk for each part."""
         return pa.chunked_array(list(in_threads(lambda path: _read(path, "doc")["doc"], self._paths, self._threads)))
+
+    def stage(self, name: str) -> Receipt | None:
+        """The latest that was made from these same documents."""
+        workspace = self.results.workspace
+        for fingerprints in (workspace.latest(), self._tf_idf.sources if self._tf_idf else {}):
+            receipt = workspace.receipt(name, fingerprints[name]) if name in fingerprints else None
+            if receipt and receipt.sources["prepare_files"] == self.receipt.fingerprint:
+                return receipt
+        return None
+
+    def spaced(self, query: str) -> str:
+        """In format 1, each Chinese character and each hiragana is a term."""
+        return _HAN_OR_HIRAGANA.sub(lambda found: found[0] + "\u200b", query) if self.receipt.format == 1 else query
 
     def each_part(self, look: Callable[[Part], Found], docs: np.ndarray | None = None) -> Iterator[Found]:
         """In order, and on all cores. Given the ascending numbers of some documents, only the parts that hold them."""

@@ -20,7 +20,6 @@ from improbable.readers.metadata_column import field_values
 from improbable.retrieval.corpus import Corpus, Part
 from improbable.retrieval.languages import languages_of
 from improbable.storage.schemas import schema_of
-from improbable.storage.workspace import Receipt
 
 _SAMPLED_DOCUMENTS = 1000
 
@@ -55,15 +54,8 @@ class Fields:
         stated = _joined(self.corpus.each_part(lambda part: _stated(part, field)))
         return _dates_in(stated) if name == "date" else stated
 
-    def _stage(self, stage: str) -> Receipt | None:
-        """If a run made it from these same documents."""
-        workspace = self.corpus.results.workspace
-        receipt = workspace.receipt(stage, workspace.latest().get(stage, ""))
-        is_current = receipt and receipt.sources["prepare_files"] == self.corpus.receipt.fingerprint
-        return self.corpus.results.receipt(stage) if is_current else None
-
     def _from_stage(self, stage: str, names: list[str]) -> pa.Array | None:
-        receipt = self._stage(stage)
+        receipt = self.corpus.stage(stage)
         columns = {fold(name): name for name in receipt.columns} if receipt else {}
         column = next((columns[fold(name)] for name in names if fold(name) in columns), None)
         if not receipt or not column:
@@ -82,7 +74,7 @@ class Fields:
         return self.corpus.each_part(detect)
 
     def _names(self) -> list[str]:
-        made = self._stage("document_fields")
+        made = self.corpus.stage("document_fields")
         sampled = np.arange(0, len(self.corpus), len(self.corpus) // _SAMPLED_DOCUMENTS + 1)
         samples = self.corpus.each_part(lambda part: part.read("metadata")["metadata"].take(part.rows), sampled)
         stated = dict.fromkeys(path for each in samples for path in StoredFields(each).paths())

@@ -8,19 +8,20 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from improbable.errors import OptionError
 from improbable.retrieval import feedback
 from improbable.retrieval.bm25 import Statistics, function_word_in
 from improbable.retrieval.corpus import Corpus
 from improbable.retrieval.languages import languages_of
-from improbable.retrieval.syntax import MUST, NOT, Clause, Phrase
+from improbable.retrieval.syntax import MUST, NOT, Phrase, parse
 
 # The share of neighbouring pairs in Metzler and Croft's sequential dependence model (2005).
 _PAIR = 0.15 / 0.85
 
 
 class Ranking:
-    def __init__(self, corpus: Corpus, clauses: list[Clause], is_allowed: np.ndarray) -> None:
-        self.corpus = corpus
+    def __init__(self, corpus: Corpus, query: str, is_allowed: np.ndarray) -> None:
+        self.corpus, clauses = corpus, parse(corpus.spaced(query))
         self.languages = languages_of(corpus, (word.term for clause in clauses for word in clause.words))
         self.sought = [clause.words for clause in clauses if clause.sign != NOT]
         self._telling = [each for each in self.sought if not self._is_function_word(each)]
@@ -38,6 +39,8 @@ class Ranking:
 
     def best(self, top: int) -> np.ndarray:
         """The documents' numbers, with ties in order of id. 0 is all."""
+        if top < 0:
+            raise OptionError(f"--top is {top}. Give a number of documents, or 0 for all.")
         docs = np.flatnonzero(self._is_match)
         if 0 < top < len(docs):
             scores = self.scores.take(docs)

@@ -20,6 +20,7 @@ _VOWELS = tuple("aehiouy")
 _ARABIC_PREFIXES = ("", "ال", "وال", "بال", "كال", "فال", "لل", "و", "ب", "ل")
 _HANGUL, _HAN_WORD = re.compile("[가-힣]"), re.compile("[\u3400-\u9fff]{2,}")
 _ELIDED = re.compile(f"(?:{'|'.join(ELISIONS)})[aehiouy\x80-\uffff]")
+_OPENS_PARTICLE = set(_HANGUL.findall(KOREAN_PARTICLE.pattern))
 _SHORT_WORD, _LONG_WORD = 3, 6
 
 
@@ -62,8 +63,7 @@ class Variants:
         if word.match is not Match.TERM and bare:
             forms = {whole, bare, *_without_particles(bare)}
             keys |= {("folded", form) for form in forms}
-            roots |= {form for form in forms if len(form) >= _SHORT_WORD or not form.isascii()}
-            roots |= {form + ending + END for form in forms for ending in ("", "s")}
+            roots |= {form + ending for form in forms for ending in (END, "s" + END)}
             if word.match is Match.PREFIX or (word.match is Match.INFLECTION and _HAN_WORD.fullmatch(bare)):
                 keys |= {(len(whole), whole), (len(bare), bare)}
                 roots |= {whole, bare}
@@ -73,14 +73,18 @@ class Variants:
                 roots |= {root for code, stem in stems for root in _roots_of(code, stem)}
             if len(bare) > _SHORT_WORD or not self.languages.listing(word.bare):
                 roots |= {elided + root for root in roots if root.startswith(_VOWELS) for elided in ELISIONS}
+            roots |= {form + syllable for form in forms for syllable in _OPENS_PARTICLE}
         for kind, key in keys:
             self._filed.setdefault(kind, {}).setdefault(key, []).append(word)
         return roots
 
     def _stems_of(self, term: str) -> Iterator[tuple[str, str]]:
-        """Stemmers go by the accents, which the query or the text may lack. A short function word has no stem."""
+        """Stemmers go by the accents, which the query or the text may lack.
+
+        A short function word has no stem in its own language. An English one has none in any, as all quote them.
+        """
         for code, stems_of in self._stemmers.items():
-            if len(term) > _SHORT_WORD or not self.languages.listing(term) & self.languages.among(code):
+            if len(term) > _SHORT_WORD or not self.languages.listing(term) & self.languages.among(code, "en"):
                 yield from ((code, fold(stem)) for stem in stems_of([term, fold(term)]))
 
     def _variants_of(self, terms: list[str]) -> dict[str, list[Variant]]:

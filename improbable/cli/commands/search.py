@@ -10,7 +10,7 @@ from improbable.cli.queries import print_note, print_rows, selected
 from improbable.query.passages import cut_short
 from improbable.retrieval.hits import HITS, Hit, as_batch, hits_of
 from improbable.retrieval.ranking import Ranking
-from improbable.retrieval.syntax import parse, spelled
+from improbable.retrieval.syntax import spelled
 from improbable.runtime.console import plural
 
 _ROWS_IN_A_TABLE, _LONGEST_TITLE = 10, 80
@@ -19,7 +19,7 @@ _SEVERAL_WORDS = re.compile(r'([-+]?)([^\s"]+(?: [^-+\s"][^\s"]*)+)')
 
 def run(arguments: Namespace) -> None:
     fields, is_allowed = selected(arguments)
-    ranking = Ranking(fields.corpus, parse(terminal.typed(_query_of(arguments.query))), is_allowed)
+    ranking = Ranking(fields.corpus, terminal.typed(_query_of(arguments.query)), is_allowed)
     if not terminal.wants_table(arguments.format):
         print_rows(arguments.format, HITS, map(as_batch, hits_of(ranking, arguments.top or 0)))
         return

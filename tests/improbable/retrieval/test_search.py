@@ -4,11 +4,14 @@ import gzip
 import json
 import math
 import random
+from dataclasses import replace
 
 import pytest
 from harness import Project, shared
 
 import improbable
+from improbable.retrieval.corpus import Corpus
+from improbable.text.tokeniser import terms_in
 
 FILLER = "The keeper of the light said that it was a quiet week and that he had not seen the boat."
 GERMAN = "Der Wärter sagte, dass es eine ruhige Woche war und dass er das Boot nicht gesehen hat."
@@ -27,7 +30,7 @@ TEXTS = {
     "greek": "Καθένας έχει δικαίωμα στους νόμους.",
     "turkish": "Herkes insan haklarının ve İstanbul'da bu ışık için bir şey yapar.",
     "russian": "Ёжик читал новые книги.",
-    "korean": "한국전력공사는 전기를 공급한다.",
+    "korean": "한국전력공사는 전기를 KTX에 공급한다.",
     "arabic": "قرأت الكِتَابَ في الإعلان",
     "hebrew": "שָׁלוֹם לכולם",
     "hindi": "काम",
@@ -84,7 +87,7 @@ def found(output, query, **options):
         "greek": ["ΔΙΚΑΙΩΜΑ", "ΝΟΜΟΥΣ", "νόμος"],
         "turkish": ["HAKLARININ", "IŞIK", "İSTANBUL", "istanbul"],
         "russian": ["ежик", "книга"],
-        "korean": ["한국전력공사", "전기", "전기는"],
+        "korean": ["한국전력공사", "전기", "전기는", "ktx"],
         "arabic": ["الكتاب", "كتاب", "الاعلان"],
         "hebrew": ["שלום"],
         "hindi": ["काम"],
@@ -177,6 +180,13 @@ def test_a_rerun_is_searched_as_it_stands(tmp_path):
     (project.corpus / "a.txt").unlink()
     project.write({"c.txt": "a gannet"}).run("TfIdf")
     assert found(tmp_path / "output", "gannets") == ["b", "c"]
+
+
+def test_a_query_is_cut_as_format_1_cut_its_chinese(output):
+    corpus = Corpus(str(output))
+    assert terms_in(corpus.spaced("网络 safety")) == ["网络", "safety"]
+    corpus.receipt = replace(corpus.receipt, format=1)
+    assert terms_in(corpus.spaced("网络 safety")) == ["网", "络", "safety"]
 
 
 def test_the_shared_cases(tmp_path):

@@ -27,6 +27,7 @@ SECTIONS = {
     "readers": lambda: module("readers", novels()),
     "key-phrases": lambda: module("key_phrases"),
     "search": lambda: module("search", arguments.runs),
+    "similar": lambda: module("similar_documents"),
     "hadoop": on_hadoop.run,
 }
 

@@ -37,7 +37,7 @@ RESULTS = {
     "key_phrases": Declaration(
         {"doc": "name", "rank": "int32", "score": "double", "phrase": "string", "key": "string"},
         Preview("doc", "score", "phrase", "The best key phrase"),
-        {"key_phrases": "Key phrases"},
+        {"key_phrases": "Key phrases, by a score that rises with use here and rarity elsewhere"},
         "Key phrase",
     ),
     "distinctive_phrases": Declaration(
@@ -48,14 +48,19 @@ RESULTS = {
     "least_frequent_trigrams": Declaration(
         {"doc": "name", "rank": "int32", "log_p": "double", "trigram": "name[3]"},
         Preview("doc", "log_p", "trigram", "A rarest trigram"),
-        {"least_frequent_trigrams": "Least frequent trigrams, by log p"},
+        {"least_frequent_trigrams": "Least frequent trigrams, by log p: the lower, the rarer their words"},
         "Trigram",
     ),
     "tf_idf": Declaration(
         {"term": "name", "doc": "name", "tf": "int32", "df": "int64", "tf_idf": "double"},
         Preview("doc", "tf_idf", "term", "The top term"),
-        {"tf_idf": "Top terms, by tf-idf", "similar": "Similar documents, by cosine"},
+        {"tf_idf": "Top terms, by tf-idf within its language"},
         "Term",
+    ),
+    "similar_documents": Declaration(
+        {"doc": "name", "rank": "int32", "score": "double", "similar": "string", "shared": "string", "copies": "int64"},
+        Preview("doc", "score", "similar", "The nearest neighbour"),
+        {"similar": "Similar documents, by cosine: 1 is a copy"},
     ),
     # The fields that a run was asked to keep follow these.
     "documents": Declaration(

@@ -71,6 +71,27 @@ def browser():
         yield playwright.chromium.launch(executable_path=path, args=flags)
 
 
+@pytest.fixture
+def visit(browser):
+    """Opens a report. Any console message, dialog or request beyond the report's folder fails the test."""
+    context, faults = browser.new_context(offline=True), []
+
+    def visit(report, fragment="", width=1200):
+        page = context.new_page()
+        page.set_viewport_size({"width": width, "height": 800})
+        for event in ("console", "pageerror", "dialog", "requestfailed"):
+            page.on(event, lambda fault: faults.append(fault))
+        page.on("request", lambda request: request.url.startswith(report.as_uri()) or faults.append(request))
+        page.goto(f"{(report / 'index.html').as_uri()}{fragment}")
+        page.wait_for_selector("h1:visible")
+        return page
+
+    visit.faults = faults
+    yield visit
+    context.close()
+    assert not faults
+
+
 @pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(items):
     """One worker owns the cluster. A test that starts jobs of its own, rather than read `hadoop_run`, is slow."""

@@ -9,6 +9,7 @@ from workflows.key_phrases import KeyPhrases
 from workflows.phrase_candidates import PhraseCandidates
 from workflows.prepare_files import PrepareFiles
 from workflows.report import Report
+from workflows.similar_documents import SimilarDocuments
 from workflows.tf_idf import DocumentCount, TfIdf
 from workflows.trigrams import (
     ExplodedTrigrams,
@@ -32,6 +33,7 @@ __all__ = [
     "PrepareFiles",
     "RepeatedText",
     "Report",
+    "SimilarDocuments",
     "Stage",
     "TermFrequencies",
     "TfIdf",

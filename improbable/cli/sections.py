@@ -10,6 +10,7 @@ from improbable.phrases.schemas import QUERIED_PHRASES
 from improbable.query import page
 from improbable.query.document import Document
 from improbable.query.passages import Passage, passage_of
+from improbable.runtime.console import plural
 
 
 class Finding(NamedTuple):
@@ -39,14 +40,34 @@ def least_frequent_trigrams(document: Document) -> Iterator[Finding]:
 
 
 def tf_idf(document: Document) -> Iterator[Finding]:
-    texts, postings = document.texts, document.top_postings()
-    terms = page.best_terms(page.term_rows(postings, np.zeros(len(postings), np.int32)))
-    placed = page.place_terms(texts, terms, document.receipts["tf_idf"].settings["stop_words"])
+    texts, found = document.texts, document.telling_terms()
+    terms = page.term_rows(found, np.zeros(len(found), np.int32))
+    stop_words = document.receipts["tf_idf"].settings["stop_words"]
+    placed = page.place_terms(texts, terms, stop_words, document.headers)
     for rank, row in enumerate(placed.to_pylist(), start=1):
-        note = f"tf {row['tf']:,}, df {row['df']:,}"
+        note = f"{plural(row['tf'], 'time')} here, in {plural(row['df'], 'document')}"
         yield Finding(rank, row["score"], row["phrase"], passage_of(texts, row), note)
 
 
 def similar(document: Document) -> Iterator[Finding]:
-    for rank, row in enumerate(document.similar().to_pylist(), start=1):
-        yield Finding(rank, row["cosine"], row["similar"], [])
+    """The passage is the terms that the two share."""
+    rows = document.similar()
+    titles = document.titles_of([row["similar"] for row in rows])
+    for row in rows:
+        copies = f"and {row['copies']:,} near-{'copy' if row['copies'] == 1 else 'copies'}" * bool(row["copies"])
+        note = ", ".join(filter(None, [titles[row["similar"]], copies]))
+        shared = row["shared"] and f"Both have {row['shared']}"
+        yield Finding(row["rank"], row["score"], row["similar"], [(shared, False)], note)
+
+
+def whole_text(document: Document) -> Passage | None:
+    """A short document's text, with its key phrases highlighted. None if it is long."""
+    texts = document.texts
+    (opening,) = page.openings(texts, document.headers).to_pylist()
+    if not opening["whole"]:
+        return None
+    marks = []
+    if document.has("key_phrases"):
+        placed = page.place_key_phrases(texts, _ranked(document, "key_phrases")).to_pylist()
+        marks = sorted((row["start"], row["end"]) for row in placed)
+    return passage_of(texts, opening | {"low": opening["start"], "start": -1}, marks)

@@ -3,22 +3,28 @@
 from collections.abc import Iterable
 from difflib import SequenceMatcher
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from improbable.errors import MissingInputError
-from improbable.query import similarity
+from improbable.query import books
 from improbable.query.results import Results
 from improbable.query.selection import all_ids, documents, select, select_in_part
 from improbable.query.texts import Texts
+from improbable.query.titles import titles_of
+from improbable.readers.metadata_column import field_text
+from improbable.similarity.schemas import TELLING_TERMS
+from improbable.storage.files import base_name
 from improbable.storage.publishing import REPORT_STAGE, Publication
-from improbable.storage.schemas import TF_IDF
+from improbable.storage.schemas import columns
 from improbable.storage.workspace import Receipt
 
 _SUGGESTIONS, _SHORTLIST, _FRAGMENTS = 5, 200, 16
 _LEAST_LIKENESS = 0.5
+_FORMAT_1_SIMILAR = columns(doc=pa.string(), similar=pa.string(), cosine=pa.float64())
 
 
 class Document:
@@ -35,34 +41,54 @@ class Document:
     def rows(self, stage: str, schema: pa.Schema | None = None) -> pa.RecordBatch:
         return select(self.results, self.receipts[stage], "doc", [self.id], schema)
 
-    def top_postings(self) -> pa.RecordBatch:
-        """Rows of tf_idf that include its top terms."""
-        return self._from_report("terms", TF_IDF) if self._report else self._postings
+    @cached_property
+    def headers(self) -> np.ndarray:
+        return books.header_sizes(self.prepared)
 
-    def similar(self) -> pa.RecordBatch:
-        if self._report:
-            return self._from_report("similar", similarity.SIMILAR)
-        return similarity.exact_neighbours(self.id, self._postings, self.results.batches(self.receipts["tf_idf"]))
+    def facts(self) -> dict[str, str]:
+        """Its title as shown and its author, and where Documents has run its date and language."""
+        facts = {"title": self.prepared["title"], "author": field_text(self.prepared["metadata"], "author")}
+        if "documents" in self.receipts:
+            row = self.rows("documents")
+            facts = {name: row[name] for name in ("title", "author", "date", "language")}
+        facts["title"] = titles_of(pa.record_batch({"title": facts["title"], "text": self.prepared["text"]}))
+        return {name: values[0].as_py() for name, values in facts.items()}
+
+    def telling_terms(self) -> pa.RecordBatch:
+        similar = self.receipts.get("similar_documents")
+        if similar and similar.sources["tf_idf"] == self.receipts["tf_idf"].fingerprint:
+            return select(self.results, self.results.receipt("telling_terms", similar), "doc", [self.id], TELLING_TERMS)
+        from improbable.similarity.weighing import of_document
+
+        return of_document(self.prepared, self.rows("tf_idf"), self.receipts["tf_idf"], self.corpus.counts["documents"])
+
+    def similar(self) -> list[dict[str, Any]]:
+        if not self._format_1_neighbours:
+            return self.rows("similar_documents").to_pylist()
+        rows = select_in_part(self._format_1_neighbours, _FORMAT_1_SIMILAR, "doc", [self.id]).to_pylist()
+        return [
+            row | {"rank": rank, "score": row["cosine"], "shared": "", "copies": 0} for rank, row in enumerate(rows, 1)
+        ]
+
+    def titles_of(self, docs: list[str]) -> dict[str, str]:
+        """Those of other documents."""
+        titles: dict[str, str] = {}
+        for found in documents(self.results, self.corpus, docs) if docs else ():
+            titles.update(zip(found["doc"].to_pylist(), titles_of(found).to_pylist(), strict=True))
+        return titles
+
+    def has(self, stage: str) -> bool:
+        return stage in self.receipts or (stage == "similar_documents" and bool(self._format_1_neighbours))
 
     @cached_property
-    def _postings(self) -> pa.RecordBatch:
-        return self.rows("tf_idf")
-
-    @cached_property
-    def _report(self) -> Receipt | None:
-        """The report's working files, if they rest on the published tf_idf and cover the whole corpus."""
+    def _format_1_neighbours(self) -> str:
+        """In format 1 they were a part of the report's."""
         workspace = self.results.workspace
         public = Publication(workspace, REPORT_STAGE).receipt()
         report = workspace.receipt(REPORT_STAGE, public["fingerprint"]) if public else None
-        if not report or report.sources["tf_idf"] != self.receipts["tf_idf"].fingerprint:
-            return None
-        is_whole = report.counts["pages"] == self.corpus.counts["documents"]
-        return report if is_whole and workspace.is_intact(report) else None
-
-    def _from_report(self, name: str, schema: pa.Schema) -> pa.RecordBatch:
-        assert self._report
-        part = next(path for path in self.results.parts(self._report) if path.rpartition("/")[2].startswith(name))
-        return select_in_part(part, schema, "doc", [self.id])
+        if not report or report.sources["prepare_files"] != self.corpus.fingerprint or not workspace.is_intact(report):
+            return ""
+        return next((path for path in self.results.parts(report) if base_name(path).startswith("similar")), "")
 
 
 def unknown_document(doc: str, ids: Iterable[pa.Array]) -> MissingInputError:

@@ -9,16 +9,15 @@ import numpy as np
 import pyarrow as pa
 
 from improbable.arrays.columns import batch_of, codes_of
-from improbable.arrays.sorting import alphabetical_ranks, descending, sort_order
+from improbable.arrays.sorting import run_starts, sort_order
 from improbable.arrays.top_k import top_k
 from improbable.query import super_sips
 from improbable.query.as_written import find_as_written
-from improbable.query.passages import with_passages
+from improbable.query.passages import CUT_AFTER, with_passages
 from improbable.query.texts import Texts
 from improbable.storage import row_writer
 from improbable.storage.schemas import columns
 
-MOST_TERMS = 10
 # Ties and --top 0 can give a document any number of phrases.
 MOST_PHRASES = 50
 
@@ -26,6 +25,8 @@ RANKED = columns(row=pa.int32(), phrase=pa.string(), score=pa.float64(), rank=pa
 TERMS = columns(row=pa.int32(), phrase=pa.string(), score=pa.float64(), tf=pa.int32(), df=pa.int64())
 
 _OPENING_BYTES = 320
+# Up to this size, passages would cover most of a document several times over.
+_SHORT_BYTES = 2000
 
 
 def ranked_rows(batch: pa.RecordBatch, rows: np.ndarray) -> pa.RecordBatch:
@@ -46,27 +47,27 @@ def best_ranked(batch: pa.RecordBatch) -> pa.RecordBatch:
 
 
 def term_rows(batch: pa.RecordBatch, rows: np.ndarray) -> pa.RecordBatch:
-    """The heaviest terms of each document, from a batch of tf_idf. A term that scores 0 sets nothing apart."""
-    scores = batch["tf_idf"].to_numpy()
-    kept = top_k(codes_of(batch["doc"])[0], scores, MOST_TERMS, lambda tied: _order_of(batch["term"].take(tied)))
-    kept = kept[scores.take(kept) > 0]
-    term, *numbers = batch.select(["term", "tf_idf", "tf", "df"]).take(kept).columns
-    return batch_of(TERMS, rows.take(kept), term.dictionary_decode(), *numbers)
-
-
-def best_terms(batch: pa.RecordBatch) -> pa.RecordBatch:
-    rows, scores, alphabetical = batch["row"].to_numpy(), batch["score"].to_numpy(), _order_of(batch["phrase"])
-    kept = top_k(rows, scores, MOST_TERMS, alphabetical.take)
-    return batch.take(kept.take(sort_order(rows.take(kept), descending(scores.take(kept)), alphabetical.take(kept))))
+    """From a batch of telling_terms."""
+    return batch_of(TERMS, rows, *batch.select(["term", "score", "tf", "df"]).columns)
 
 
 def place_key_phrases(texts: Texts, phrases: pa.RecordBatch) -> pa.RecordBatch:
     return with_passages(phrases, texts, *find_as_written(texts, phrases["row"].to_numpy(), phrases["phrase"]))
 
 
-def place_terms(texts: Texts, terms: pa.RecordBatch, stop_words: Sequence[str]) -> pa.RecordBatch:
+def place_terms(texts: Texts, terms: pa.RecordBatch, stop_words: Sequence[str], headers: np.ndarray) -> pa.RecordBatch:
+    """Each where it first occurs, past its document's header of so many bytes."""
     rows = terms["row"].to_numpy()
-    return with_passages(terms, texts, *texts.bytes_at(rows, *texts.find(rows, terms["phrase"], stop_words)))
+    spans = np.stack(texts.bytes_at(rows, *texts.find(rows, terms["phrase"], stop_words)))
+    floors = texts.text_starts + headers
+    if len(early := np.flatnonzero((headers.take(rows) > 0) & (spans[0] < floors.take(rows)))):
+        found = texts.find_all(rows.take(early), terms["phrase"].take(early), stop_words)
+        whose = early.take(found.phrases)
+        others = np.stack(texts.bytes_at(rows.take(whose), found.firsts, found.lasts))
+        later = np.flatnonzero(others[0] >= floors.take(rows.take(whose)))
+        later = later.take(run_starts(whose.take(later)))
+        spans[:, whose.take(later)] = others[:, later]
+    return with_passages(terms, texts, *spans)
 
 
 def place_trigrams(texts: Texts, trigrams: pa.RecordBatch) -> pa.RecordBatch:
@@ -74,12 +75,15 @@ def place_trigrams(texts: Texts, trigrams: pa.RecordBatch) -> pa.RecordBatch:
     return with_passages(merged, texts, *texts.bytes_at(merged["row"].to_numpy(), firsts, lasts))
 
 
-def openings(texts: Texts) -> pa.RecordBatch:
-    """How each text begins."""
-    rows = pa.record_batch({"row": np.arange(len(texts), dtype=np.int32)})
-    return with_passages(rows, texts, texts.text_starts, texts.text_starts, _OPENING_BYTES)
-
-
-def _order_of(strings: pa.Array) -> np.ndarray:
-    codes, distinct = codes_of(strings.cast(pa.string()))
-    return alphabetical_ranks(distinct).take(codes)
+def openings(texts: Texts, headers: np.ndarray) -> pa.RecordBatch:
+    """How each text begins, past its header. A short one is `whole`: its title is at `low`, and its text at `start`."""
+    rows, starts = pa.record_batch({"row": np.arange(len(texts), dtype=np.int32)}), texts.text_starts + headers
+    begun, ends = with_passages(rows, texts, starts, starts, _OPENING_BYTES), texts.bounds[1:] - 1
+    is_whole = (np.diff(texts.bounds) <= _SHORT_BYTES) & (headers == 0)
+    placed = {
+        "low": np.where(is_whole, texts.bounds[:-1], starts),
+        "high": np.where(is_whole, ends, begun["high"]),
+        "cuts": np.where(is_whole, 0, begun["cuts"].to_numpy() & CUT_AFTER),
+        "whole": is_whole.astype(np.int8),
+    }
+    return pa.record_batch({name: begun[name] for name in ("row", "start", "end")} | placed)

@@ -29,11 +29,12 @@ class PageNumbers:
     def select(self, batch: pa.RecordBatch) -> tuple[pa.RecordBatch, np.ndarray]:
         """The rows of documents that get a page, and each one's number."""
         codes, names = codes_of(batch["doc"])
-        numbers = self._numbers(names).take(codes)
+        numbers = self.numbers_of(names).take(codes)
         known = numbers >= 0
         return (batch, numbers) if known.all() else (batch.filter(known), numbers[known])
 
-    def _numbers(self, names: pa.Array) -> np.ndarray:
+    def numbers_of(self, names: pa.Array) -> np.ndarray:
+        """Of a document that gets no page, -1."""
         # `index_in` hashes all the ids anew for every batch.
         if self._hashes_collide:
             return pc.index_in(names, self.ids).fill_null(-1).to_numpy()

@@ -6,15 +6,15 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from improbable.arrays.columns import parent_indices, ranges, slices_of
+from improbable.arrays.columns import codes_of, parent_indices, ranges, slices_of
 from improbable.arrays.sorting import run_starts
-from improbable.query.passages import OFFSETS
+from improbable.query.passages import OFFSETS, cut_short
 from improbable.query.texts import Texts
-from improbable.readers.metadata_column import field_text
+from improbable.query.titles import titles_of
 from improbable.report.scripts import write_script
 
 _DOCUMENTS_IN_A_FILE = 256
-_LONGEST_HEADING = 300
+_LONGEST_AUTHOR = 300
 
 Sections = dict[str, pa.RecordBatch]
 
@@ -45,10 +45,15 @@ def write_pages(
     return np.repeat(numbers.take(edges[:-1]), np.diff(edges))
 
 
-def catalogue_entries(documents: pa.RecordBatch, sections: Sections) -> pa.RecordBatch:
-    """What the list shows and filters by. Each section's phrases stand one to a line."""
-    headings = {"title": documents["title"], "author": field_text(documents["metadata"], "author")}
-    entries = {name: pc.utf8_slice_codeunits(heading, 0, _LONGEST_HEADING) for name, heading in headings.items()}
+def catalogue_entries(documents: pa.RecordBatch, facts: pa.RecordBatch, sections: Sections) -> pa.RecordBatch:
+    """What the list shows and filters by. `facts` are from Documents. Each section's phrases stand one to a line."""
+    authors, distinct = codes_of(facts["author"])
+    entries = {
+        "title": titles_of(pa.record_batch({"title": facts["title"], "text": documents["text"]})),
+        "author": pa.array([cut_short(each, _LONGEST_AUTHOR) for each in distinct.to_pylist()]).take(authors),
+        "date": facts["date"],
+        "language": facts["language"],
+    }
     for name, rows in sections.items():
         if "phrase" in rows.schema.names:
             entries[name] = pc.binary_join(

@@ -13,8 +13,9 @@ _CONTENTS = "contents.json"
 _DATA_FOLDER = re.compile(r"data-[0-9a-f]{16}")
 _SIGNATURE = b"<!doctype html>\n<!-- Written by Improbable. -->\n"
 _CONTENTS_SIGNATURE = b'{"written_by": "improbable"'
-_DATA_FILE = re.compile(r"(corpus|catalogue-\d+|pages-\d+)\.js")
-_ASSETS = ("report.css", "elements.js", "overview.js", "list.js", "page.js", "report.js")
+_DATA_FILE = re.compile(r"(corpus|profiles|uses|catalogue-\d+|pages-\d+)\.js")
+_SCRIPTS = ("elements", "filter", "overview", "groups", "list", "page", "report")
+_ASSETS = ("report.css", *(f"{name}.js" for name in _SCRIPTS))
 
 
 class Site:

@@ -19,7 +19,7 @@ def stamps(folder):
 
 def test_everything_publishes_each_result_and_the_report(project, report):
     assert "Report: output/report/index.html" in project.run("Everything").stdout
-    for stage in ("least_frequent_trigrams", "tf_idf", "key_phrases", "report"):
+    for stage in ("least_frequent_trigrams", "tf_idf", "key_phrases", "similar_documents", "report"):
         assert project.receipt(stage)["counts"]["documents"] == 2
     assert {path.name for path in report.iterdir()} == {"index.html", project.receipt("report")["data"]}
 
@@ -98,7 +98,7 @@ def test_options_reach_the_tasks_they_are_for(project, report, task):
     }
     assert [each["top"] for each in settings.values()] == [2, 1, 1]
     assert (settings["tf_idf"]["idf"], settings["key_phrases"]["language"]) == ("smooth", "fr")
-    assert project.improbable("status").stdout.count("up to date") == 4
+    assert project.improbable("status").stdout.count("up to date") == {"Report": 6, "Everything": 7}[task]
 
 
 def test_status_says_why_the_report_is_stale(project, report):

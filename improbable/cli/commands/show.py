@@ -10,7 +10,6 @@ from improbable.cli.about_document import open_document, print_answer
 from improbable.errors import place
 from improbable.query.document import Document
 from improbable.query.results import task_of
-from improbable.readers.metadata_column import field_text
 from improbable.results import RESULTS
 from improbable.runtime.console import plural
 from improbable.storage.schemas import columns
@@ -35,7 +34,7 @@ def run(arguments: Namespace) -> None:
 
 
 def _rows(document: Document) -> Iterator[dict[str, object]]:
-    for section in (section for stage, section, _ in _SECTIONS if stage in document.receipts):
+    for section in (section for stage, section, _ in _SECTIONS if document.has(stage)):
         for rank, score, name, passage, _ in getattr(sections, section)(document):
             phrase, similar = ("", name) if section == "similar" else (name, "")
             line = "".join(text for text, _ in passage).replace("\n", " ")
@@ -44,15 +43,20 @@ def _rows(document: Document) -> Iterator[dict[str, object]]:
 
 
 def _page(document: Document) -> Iterator[str]:
-    (facts,) = document.prepared.select(["title", "file", "record"]).to_pylist()
-    title, length = " ".join(facts["title"].split()), plural(int(document.texts.lengths[0]), "term")
-    author = field_text(document.prepared["metadata"], "author")[0].as_py()
-    byline = [author, title and document.id, length, place(facts["file"], facts["record"])]
-    yield terminal.styled(title or document.id, terminal.BOLD)
-    yield terminal.styled(" · ".join(filter(None, byline)), terminal.FAINT)
+    (source,) = document.prepared.select(["file", "record"]).to_pylist()
+    facts, length, whole = document.facts(), int(document.texts.lengths[0]), sections.whole_text(document)
+    byline = [facts["author"], facts.get("date"), facts["title"] and document.id, length and facts.get("language")]
+    byline += [plural(length, "term"), place(source["file"], source["record"])]
+    yield terminal.styled(facts["title"] or document.id, terminal.BOLD)
+    yield terminal.styled(" · ".join(str(each) for each in byline if each), terminal.FAINT)
+    if whole:
+        yield from ["", *terminal.wrapped(whole, 0)]
+    if not length:
+        yield "\nThis document is empty." if whole == [] else "\nThis document has no words."
+        return
     for stage, section, heading in _SECTIONS:
         yield "\n" + terminal.styled(heading, terminal.BOLD)
-        if stage not in document.receipts:
+        if not document.has(stage):
             advice = f"    Not computed for this corpus. Run the task {task_of(stage)}."
             yield terminal.styled(advice, terminal.FAINT)
             continue
@@ -61,6 +65,7 @@ def _page(document: Document) -> Iterator[str]:
         lines = terminal.table(rows, ">><<", (terminal.FAINT, "", terminal.BOLD, terminal.FAINT))
         for line, finding in zip(lines, findings, strict=True):
             yield line
-            yield from terminal.wrapped(finding.passage, 6)
+            if whole is None or section == "similar":
+                yield from terminal.wrapped(finding.passage, 6)
         if not findings:
             yield terminal.styled("    None.", terminal.FAINT)

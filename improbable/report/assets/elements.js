@@ -18,30 +18,54 @@ const formatted = (number) => number.toLocaleString("en");
 const plural = (count, noun) => `${formatted(count)} ${noun}${count === 1 ? "" : "s"}`;
 const decimal = (number, places) => number.toFixed(places).replace("-", "−");
 
-const addressOf = (id) => `#doc=${encodeURIComponent(id)}`;
-const nameOf = (entry) => entry.title.trim() || entry.id.trim() || JSON.stringify(entry.id);
+const note = (...text) => el("p", { class: "note" }, text);
+const place = (id, content) => fill(byId(id), {}, [byId(id).replaceChildren(), content]);
+
+function button(label, action) {
+  const node = el("button", { type: "button" }, label);
+  node.addEventListener("click", action);
+  return node;
+}
+
+// An address holds what narrows the list, and the document or group that is open. An empty id is still an id.
+const addressOf = (parts) =>
+  `#${new URLSearchParams(Object.entries(parts).filter(([name, value]) => value || (name === "doc" && value === "")))}`;
+
+const nameOf = (entry) => entry.title || entry.id.trim() || JSON.stringify(entry.id);
 const linesOf = (text) => (text ? text.split("\n") : []);
 
-// The id, where the title has taken its place, and the author.
-const bylineOf = (entry) => [entry.author, entry.title.trim() && entry.id].filter(Boolean);
+// The author, the date, and the id where the title has taken its place.
+const bylineOf = (entry) => [entry.author, entry.date.slice(0, 10), entry.title && entry.id].filter(Boolean);
+
+const languageName = (code) => (code === "none" ? "Unknown language" : new Intl.DisplayNames("en", { type: "language" }).of(code));
+
+// By most of the letters. A browser would go by the first, and Hebrew or Arabic often starts with a Latin name.
+function directionOf(text) {
+  const leftward = text.match(/(?=\p{L})[\u0590-\u08ff\ufb1d-\ufdff\ufe70-\ufefc]/gu)?.length;
+  return leftward && 3 * leftward >= text.match(/\p{L}/gu).length ? "rtl" : "ltr";
+}
+
+// An element of users' text.
+function written(tag, attributes, ...children) {
+  const node = el(tag, attributes, children);
+  node.dir = directionOf(node.textContent);
+  return node;
+}
 
 const DOT = "\u00a0· ";
 
 const separated = (parts, separator) =>
-  parts.map((part, place) => [place > 0 && separator, el("bdi", {}, part)]);
+  parts.map((part, place) => [place > 0 && separator, written("bdi", {}, part)]);
 
 // Data files hold a table as an object of columns: fractions as scaled integers, and lists as bounds and items.
 function rowOf(table, place) {
-  const row = {};
-  for (const [name, column] of Object.entries(table)) {
-    if (Array.isArray(column)) {
-      row[name] = column[place];
-    } else if (column.scaled) {
-      row[name] = column.scaled[place] / column.scale;
-    } else {
-      const first = column.bounds[place];
-      row[name] = Array.from({ length: column.bounds[place + 1] - first }, (_, item) => rowOf(column.items, first + item));
-    }
+  if (Array.isArray(table)) return table[place];
+  if (table.scaled) return table.scaled[place] / table.scale;
+  if (table.bounds) {
+    const first = table.bounds[place];
+    return Array.from({ length: table.bounds[place + 1] - first }, (_, item) => rowOf(table.items, first + item));
   }
+  const row = {};
+  for (const name in table) row[name] = rowOf(table[name], place);
   return row;
 }

@@ -5,15 +5,15 @@ function summaryOf(overview) {
   const figure = (number, one, many) =>
     el("div", {}, el("dt", {}, number === 1 ? one : many), el("dd", {}, formatted(number)));
   return [
-    el("h1", { dir: "auto", tabindex: -1 }, overview.name || "Improbable"),
-    el("p", { class: "lede" }, "What sets each document apart, in its own words."),
+    written("h1", { tabindex: -1 }, overview.name || "Improbable"),
+    el("p", { class: "lede" }, `What sets each ${overview.groupBy && "group and each "}document apart, in its own words.`),
     el("dl", { class: "figures" },
       figure(overview.documents, "document", "documents"),
       figure(overview.terms, "term", "terms"),
       figure(overview.vocabulary, "distinct term", "distinct terms"),
       figure(overview.once, "occurs only once", "occur only once")),
     overview.pages < overview.documents && el("p", { class: "notice" },
-      `Of these documents, the first ${formatted(overview.pages)} by id are listed and compared with each other. `,
+      `Of these documents, the first ${formatted(overview.pages)} by id are listed. `,
       el("code", {}, "improbable show DOC"), " prints any document's page, and ",
       el("code", {}, "--report-documents"), " raises the limit."),
     overview.skipped > 0 && skippedOf(overview),
@@ -49,7 +49,7 @@ function histogramOf(levels) {
 }
 
 function plotOf(curve) {
-  const [width, height, left, right, top, bottom] = [380, 250, 38, 14, 16, 38];
+  const [width, height, left, right, top, bottom] = [380, 250, 56, 14, 16, 38];
   const axis = (most, from, to) => {
     const decades = Math.max(1, Math.log10(most));
     const step = Math.ceil(decades / 7);
@@ -69,7 +69,8 @@ function plotOf(curve) {
         svg("line", { x1: left, x2: width - right, y1: y.at(tick), y2: y.at(tick) }),
         svg("text", { x: left - 7, y: y.at(tick) + 4, "text-anchor": "end" }, short(tick))]),
       x.ticks.map((tick) => svg("text", { x: x.at(tick), y: height - bottom + 17, "text-anchor": "middle" }, short(tick))),
-      svg("text", { x: (left + width - right) / 2, y: height - 3, "text-anchor": "middle" }, "rank"),
+      svg("text", { x: (left + width - right) / 2, y: height - 3, "text-anchor": "middle" }, "Rank of the term, commonest first"),
+      svg("text", { transform: `translate(11 ${(top + height - bottom) / 2}) rotate(-90)`, "text-anchor": "middle" }, "Times it occurs"),
       svg("polyline", { points: curve.map(({ rank, count }) => `${x.at(rank)},${y.at(count)}`).join(" ") }),
       [...labelled].map(({ rank, count, example }) => [
         svg("circle", { cx: x.at(rank), cy: y.at(count), r: 3.5 },

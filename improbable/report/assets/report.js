@@ -1,4 +1,4 @@
-// Loading the data, and going between the list (#q=…) and a document (#doc=…).
+// Loading the data, and going between the list (#q=…), a document (#doc=…) and a group (#group=…).
 "use strict";
 
 const improbable = {
@@ -13,7 +13,10 @@ const improbable = {
     if (!this.loading.has(name)) {
       this.loading.set(name, new Promise((resolve, reject) => {
         const script = el("script", { src: `${document.body.dataset.folder}/${name}.js` });
-        const fail = () => reject(new Error(`${name}.js is missing or damaged`));
+        const fail = () => {
+          this.loading.delete(name);
+          reject(new Error(`${name}.js is missing or damaged`));
+        };
         script.onload = () => (this.received.has(name) ? resolve(this.received.get(name)) : fail());
         script.onerror = fail;
         document.head.append(script);
@@ -23,112 +26,178 @@ const improbable = {
   },
 };
 
-function complain(message) {
-  byId("trouble").textContent = message;
+function complain(message, retry) {
+  place("trouble", [message, retry && [" ", button("Try again", retry)]]);
   byId("trouble").hidden = !message;
 }
 
-function explainFailure(error) {
+function explainFailure(error, retry) {
   console.error(error);
-  complain(`${error.message}. If the report has been rebuilt, reload this page; if it was copied, copy its whole folder.`);
+  byId("loading").hidden = true;
+  complain(`${error.message}. If the report has been rebuilt, reload this page; if it was copied, copy its whole folder.`, retry);
 }
-
-const place = (id, content) => fill(byId(id), {}, [byId(id).replaceChildren(), content]);
 
 class Report {
   constructor(overview, entries) {
-    this.overview = overview;
-    this.entries = entries;
-    this.listScroll = 0;
-    this.list = new DocumentList(entries, () => history.replaceState(null, "", this.listAddress()));
+    Object.assign(this, { overview, entries });
+    this.list = new DocumentList(entries, overview, () => {
+      history.replaceState(null, "", addressOf(this.list.asked));
+      this.shown = location.hash;
+      complain("");
+    });
     history.scrollRestoration = "manual";
-    addEventListener("hashchange", () => this.route().catch(explainFailure));
+    addEventListener("hashchange", () => this.go());
     addEventListener("keydown", (event) => this.press(event) && event.preventDefault());
+    addEventListener("scroll", () => {
+      clearTimeout(this.timer);
+      this.timer = setTimeout(() => this.keepPlace(), 100);
+    });
+    addEventListener("click", ({ target }) => {
+      const link = target.closest("a");
+      if (link) this.keepPlace(link);
+      // A link to the present address changes nothing by itself, yet its page may have failed to load.
+      if (link?.hash === location.hash && this.shown !== location.hash) this.go();
+    });
   }
 
-  listAddress() {
-    return this.list.query ? `#q=${encodeURIComponent(this.list.query)}` : "#";
+  // The history entry holds it, for Back and for a reload.
+  keepPlace(link = document.activeElement) {
+    if (this.shown !== location.hash) return;
+    const state = { scroll: scrollY, rows: [this.list.first, this.list.stop], link: link.closest("main a")?.getAttribute("href") };
+    if (!this.open) this.listPlace = { ...state, address: addressOf(this.list.asked) };
+    history.replaceState(state, "");
+  }
+
+  go() {
+    return this.route().catch((error) => {
+      if (this.shown === undefined) this.showList({});
+      explainFailure(error, () => this.go());
+    });
   }
 
   async route() {
     const address = location.hash;
-    const asked = new URLSearchParams(address.slice(1));
-    const entry = asked.has("doc") && this.entries.find(({ id }) => id === asked.get("doc"));
-    complain(asked.has("doc") && !entry ? `This report has no document “${asked.get("doc")}”.` : "");
-    if (!entry) return this.showList(asked.get("q") ?? asked.get("doc") ?? "");
-    const pages = await improbable.load(`pages-${entry.file}`);
-    if (location.hash === address) this.showPage(entry, rowOf(pages, pages.number.indexOf(entry.number)));
+    const asked = Object.fromEntries(new URLSearchParams(address.slice(1)));
+    const entry = "doc" in asked && this.entries.find(({ id }) => id === asked.doc);
+    const group = !entry && this.overview.groups.find(({ name }) => name === asked.group);
+    const uses = asked.phrase && (this.overview.groupBy || this.overview.period) && await improbable.load("uses");
+    const data = entry ? await improbable.load(`pages-${entry.file}`) : group && await improbable.load("profiles");
+    if (location.hash !== address) return;
+
+    const phrase = uses && uses.key.includes(asked.phrase) && rowOf(uses, uses.key.indexOf(asked.phrase));
+    const lacking = entry || group ? null : ["doc", "group", ...(phrase ? [] : ["phrase"])].find((name) => name in asked);
+    complain(lacking && `This report has no ${lacking === "doc" ? "document" : lacking} “${asked[lacking]}”.`);
+    this.list.narrow(lacking === "doc" ? { q: asked.doc } : asked, phrase);
+    if (entry) this.showPage(entry, rowOf(data, data.number.indexOf(entry.number)));
+    else if (group) this.showGroup(group, data[this.overview.groups.indexOf(group)]);
+    else this.showList(history.state);
+    this.shown = address;
   }
 
-  showList(query) {
-    this.list.filter(query);
-    this.turnTo("home", `${this.overview.name} · Improbable`, "#", []);
-    scrollTo(0, this.listScroll);
-    const link = this.open && [...this.list.rows.querySelectorAll("a")].find(({ hash }) => hash === addressOf(this.open.id));
-    (this.wantsFilter ? this.list.input : link)?.focus();
-    this.open = this.wantsFilter = null;
+  showList(state) {
+    const address = addressOf(this.list.asked ?? {});
+    const left = this.open;
+    this.turnTo(null, this.overview.name, []);
+    if (!this.list.asked) this.list.narrow({});
+    state ??= left && this.listPlace?.address === address && { ...this.listPlace, link: null };
+    if (state?.rows) this.list.show(...state.rows);
+    if (state) this.returnTo(state);
+    else if (address === "#") scrollTo(0, 0);
+    else byId("list").scrollIntoView();
+    if (this.wantsFilter) this.chooseFilter();
+    else if (left && !state?.link) (this.list.reveal(left) ?? this.linkTo(addressOf({ group: left.name })))?.focus();
+    this.wantsFilter = false;
   }
 
   showPage(entry, page) {
-    if (!this.open) this.listScroll = scrollY;
-    this.open = entry;
-    const listed = this.list.found?.includes(entry) ? this.list.found : this.entries;
-    const here = listed.indexOf(entry);
-    const link = (other, rel, text) => other && el("a", { href: addressOf(other.id), rel, title: nameOf(other) }, text);
-    place("page", pageOf(entry, page, this.overview, this.entries));
-    this.turnTo("page", `${nameOf(entry)} · Improbable`, this.listAddress(), [
-      el("a", { href: this.listAddress() }, "List"),
-      link(listed[here - 1], "prev", "← Previous"),
-      link(listed[here + 1], "next", "Next →"),
-    ]);
-    scrollTo(0, 0);
-    byId("page").querySelector("h1").focus({ preventScroll: true });
+    const { found, asked, query, phrase } = this.list;
+    const isFound = found.includes(entry);
+    const sought = isFound && (asked.q ? query : phrase && new Query(`"${phrase.phrase}"`));
+    this.showArticle(entry, isFound ? found : this.entries, nameOf, (other) => ({ doc: other.id, ...asked }),
+      pageOf(entry, page, this.overview, this.entries, asked, sought || null));
   }
 
-  turnTo(view, title, home, links) {
-    for (const id of ["home", "page"]) byId(id).hidden = id !== view;
-    if (view === "home") byId("page").replaceChildren();
-    byId("corpus-name").hidden = view === "home";
-    document.title = title;
-    byId("home-link").href = home;
+  showGroup(group, profile) {
+    this.showArticle(group, this.overview.groups, ({ name }) => name, ({ name }) => ({ group: name }),
+      groupPageOf(group, profile, this.overview, this.entries));
+  }
+
+  showArticle(item, items, nameFor, addressFor, content) {
+    const here = items.indexOf(item);
+    const link = (other, rel, text) => other && el("a", { href: addressOf(addressFor(other)), rel, title: nameFor(other) }, text);
+    place("page", content);
+    this.turnTo(item, nameFor(item), [
+      el("a", { href: addressOf(this.list.asked), rel: "up" }, "List"),
+      link(items[here - 1], "prev", "← Previous"),
+      link(items[here + 1], "next", "Next →"),
+    ]);
+    byId("page").querySelector("h1").focus({ preventScroll: true });
+    this.returnTo(history.state ?? { scroll: 0 });
+    const sought = !history.state && byId("sought") && (byId("page").querySelector("h1 mark, #text mark") ?? byId("sought"));
+    if (sought && sought.getBoundingClientRect().bottom > innerHeight) sought.scrollIntoView({ block: "center" });
+  }
+
+  returnTo({ scroll, link }) {
+    scrollTo(0, scroll);
+    this.linkTo(link)?.focus({ preventScroll: true });
+  }
+
+  linkTo(address) {
+    return [...byId(this.open ? "page" : "home").querySelectorAll("a")].find((link) => link.getAttribute("href") === address);
+  }
+
+  turnTo(item, title, links) {
+    this.open = item;
+    byId("home").hidden = Boolean(item);
+    byId("page").hidden = byId("corpus-name").hidden = !item;
+    if (!item) byId("page").replaceChildren();
+    document.title = `${title} · Improbable`;
     place("neighbours", links);
   }
 
-  // Returns whether the key was taken.
-  press({ key, target, altKey, ctrlKey, metaKey }) {
-    if (altKey || ctrlKey || metaKey) return false;
+  chooseFilter() {
+    this.list.input.focus();
+    this.list.input.select();
+  }
+
+  // Returns whether the key was taken. Some keyboards need Shift for a slash.
+  press({ key, target, altKey, ctrlKey, metaKey, shiftKey, isComposing }) {
+    if (altKey || ctrlKey || metaKey || (shiftKey && key !== "/") || isComposing || target.matches("select")) return false;
     if (this.open) {
-      const rel = { ArrowLeft: "prev", ArrowRight: "next" }[key];
-      const link = key === "/" || key === "Escape" ? byId("home-link") : rel && document.querySelector(`a[rel=${rel}]`);
+      const rel = { ArrowLeft: "prev", ArrowRight: "next", Escape: "up", "/": "up" }[key];
+      const link = rel && byId("neighbours").querySelector(`[rel=${rel}]`);
       this.wantsFilter = key === "/";
       link?.click();
       return Boolean(link);
     }
     if (key === "ArrowDown" || key === "ArrowUp") return this.list.step(key === "ArrowDown" ? 1 : -1);
     if (key !== "/" || target === this.list.input) return false;
-    this.list.input.focus();
+    this.chooseFilter();
     return true;
   }
 }
 
 async function start() {
-  improbable.load("catalogue-0").catch(explainFailure);
+  byId("loading").hidden = false;
+  improbable.load("catalogue-0").catch(() => {});
   const overview = await improbable.load("corpus");
   const built = new Date(overview.built).toLocaleString("en", { dateStyle: "long", timeStyle: "short" });
   place("summary", summaryOf(overview));
   place("overview", vocabularyOf(overview));
-  place("corpus-name", overview.name);
+  place("corpus-name", written("bdi", {}, overview.name));
   place("built", `Built on ${built} from ${plural(overview.files, "file")}.`);
+  // Periods that are set against earlier ones are the timeline itself.
+  byId("groups").hidden = !overview.groups.length || isTimeline(overview);
+  byId("timeline").hidden = !overview.period;
+  if (!byId("groups").hidden) place("groups", groupsOf(overview));
+  if (!byId("timeline").hidden) place("timeline", timelineOf(overview));
   const names = Array.from({ length: overview.catalogueFiles }, (_, number) => `catalogue-${number}`);
   const entries = [];
-  for (const { id, title, author, keyPhrases, trigrams, terms, file, similar } of await Promise.all(names.map((name) => improbable.load(name)))) {
-    id.forEach((_, row) => entries.push({
-      number: entries.length, id: id[row], title: title[row], author: author[row], file: file[row],
-      keyPhrases: keyPhrases[row], trigrams: trigrams[row], terms: terms[row], folded: null,
-      similar: () => rowOf({ similar }, row).similar,
-    }));
+  for (const table of await Promise.all(names.map((name) => improbable.load(name)))) {
+    table.id.forEach((_, row) => entries.push({ number: entries.length, ...rowOf(table, row), names: null, index: null }));
   }
-  await new Report(overview, entries).route();
+  await new Report(overview, entries).go();
+  byId("loading").hidden = true;
 }
 
-start().catch(explainFailure);
+start().catch((error) => explainFailure(error, () => location.reload()));

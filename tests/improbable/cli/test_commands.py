@@ -105,16 +105,20 @@ def test_show_gives_each_section_with_its_passages(examples):
     assert by_section["least_frequent_trigrams"]["phrase"] == "of heather propolis woodsmoke and"
     assert "for a week of heather, propolis, woodsmoke and wax" in by_section["least_frequent_trigrams"]["passage"]
     assert by_section["key_phrases"]["phrase"] in by_section["key_phrases"]["passage"]
-    own = sorted((-row["tf_idf"], row["term"]) for row in examples.rows("tf_idf") if row["doc"] == "bees")
-    assert [(-row["score"], row["phrase"]) for row in page if row["section"] == "tf_idf"] == own[:10]
-    assert "week [of heather, propolis, woodsmoke and] wax" in " ".join(on_terminal(examples, "show", "bees").split())
+    own = [(row["score"], row["term"]) for row in examples.rows("telling_terms") if row["doc"] == "bees"]
+    assert [(row["score"], row["phrase"]) for row in page if row["section"] == "tf_idf"] == own
+    own = [(row["score"], row["similar"]) for row in examples.rows("similar_documents") if row["doc"] == "bees"]
+    assert [(row["score"], row["similar"]) for row in page if row["section"] == "similar"] == own
+    shown = " ".join(on_terminal(examples, "show", "bees").split())
+    assert shown.startswith("A Year with the Bees bees · en · ")
+    assert shown.count("In March the") == 1
 
 
 def test_show_needs_no_report_and_says_what_is_missing(small, project):
     small_corpus(project).run("TfIdf")
-    expected = [row for row in rows(small, "show", "bees") if row["section"] in ("tf_idf", "similar")]
+    expected = [row for row in rows(small, "show", "bees") if row["section"] == "tf_idf"]
     assert rows(project, "show", "bees") == [row | {"score": pytest.approx(row["score"], abs=1e-5)} for row in expected]
-    assert "Run the task KeyPhrases" in on_terminal(project, "show", "bees")
+    assert re.search("(?s)Run the task KeyPhrases.*task SimilarDocuments", on_terminal(project, "show", "bees"))
 
 
 def test_results_of_an_older_corpus_are_left_out(project):
@@ -131,13 +135,13 @@ def test_results_of_an_older_corpus_are_left_out(project):
 
     project.run("KeyPhrases")
     assert {row["section"] for row in rows(project, "show", "a")} == {"key_phrases", "tf_idf"}
-    (note,) = project.improbable("show", "a").stderr.splitlines()
-    assert "Run LeastFrequentTrigrams again" in note
+    redone = re.findall(r"Run (\w+) again", project.improbable("show", "a").stderr)
+    assert sorted(redone) == ["Documents", "LeastFrequentTrigrams", "SimilarDocuments"]
 
 
 def test_show_an_empty_document(small):
     assert rows(small, "show", "empty") == []
-    assert on_terminal(small, "show", "empty").count("None.") == 4
+    assert on_terminal(small, "show", "empty").endswith("This document is empty.\n")
 
 
 @pytest.mark.parametrize("asked", ["lighthose", "LIGHTHOUSE", "lighthouse.txt.gz", "thouse"])

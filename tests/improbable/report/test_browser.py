@@ -5,17 +5,14 @@ import shutil
 from urllib.parse import quote
 
 import pytest
+from browsing import built, names
 from corpora import example_project
 from harness import Project, shared
 from playwright.sync_api import expect
 
+BEES = "A Year with the Bees"
 HOSTILE = "<img src=x onerror=alert(1)></script><!--\"'&amp;"
 IDS = [HOSTILE, "../../etc/passwd", "a+b c%20#?&=", "tab\tand\nline", "__proto__", "漢字 😀", " ", "x" * 400]
-
-
-def built(project, *options):
-    project.run("Report", *options)
-    return project.folder / "output" / "report"
 
 
 @pytest.fixture(scope="module")
@@ -33,54 +30,30 @@ def hostile(tmp_path_factory):
     return built(Project(tmp_path_factory.mktemp("hostile")).write(files), "--skip-unreadable")
 
 
-@pytest.fixture
-def visit(browser):
-    """Opens a report. Any console message, dialog or request beyond the report's folder fails the test."""
-    context, faults = browser.new_context(offline=True), []
-
-    def visit(report, fragment="", width=1200):
-        page = context.new_page()
-        page.set_viewport_size({"width": width, "height": 800})
-        for event in ("console", "pageerror", "dialog", "requestfailed"):
-            page.on(event, lambda fault: faults.append(fault))
-        page.on("request", lambda request: request.url.startswith(report.as_uri()) or faults.append(request))
-        page.goto(f"{(report / 'index.html').as_uri()}{fragment}")
-        page.wait_for_selector("h1:visible")
-        return page
-
-    yield visit
-    context.close()
-    assert not faults
-
-
-def names(page):
-    return page.locator("#documents .name")
-
-
 def test_filter_the_list_open_a_document_and_find_its_phrase(visit, examples):
     page = visit(examples)
     expect(names(page).nth(8)).to_be_visible()
     page.get_by_role("searchbox").press_sequentially("heather propolis woodsmoke")
-    expect(names(page)).to_have_text(["bees"])
+    expect(names(page)).to_have_text([BEES])
     names(page).click()
 
     rarest = page.locator("#trigrams li").first
     expect(rarest.locator("h3")).to_have_text("of heather propolis woodsmoke and")
-    expect(rarest.locator("mark")).to_have_text("of heather, propolis, woodsmoke and")
-    expect(rarest).to_contain_text("smells for a week of heather, propolis, woodsmoke and wax.")
-    for section, count in {"key-phrases": 10, "terms": 10}.items():
-        expect(page.locator(f"#{section} blockquote mark")).to_have_count(count)
+    expect(page.locator("#text mark")).to_have_text("of heather, propolis, woodsmoke and")
+    expect(page.locator("#text")).to_contain_text("smells for a week of heather, propolis, woodsmoke and wax.")
+    for section in ("key-phrases", "terms"):
+        expect(page.locator(f"#{section} h3")).to_have_count(10)
+    expect(page.locator("#similar .phrases").first).to_contain_text("Both have")
     expect(page.locator("#similar a")).to_have_count(5)
 
     page.go_back()
     expect(page.get_by_role("searchbox")).to_have_value("heather propolis woodsmoke")
-    expect(names(page)).to_have_text(["bees"])
+    expect(names(page)).to_have_text([BEES])
 
 
 def test_overlapping_trigrams_are_one_super_sip(visit, examples):
     first = visit(examples, "#doc=bees").locator("#trigrams .findings > li").first
     expect(first.locator("h3")).to_have_text("of heather propolis woodsmoke and")
-    expect(first.locator("mark")).to_have_text("of heather, propolis, woodsmoke and")
     first.locator("summary").click()
     expect(first.locator("li bdi")).to_have_text(
         ["of heather propolis", "heather propolis woodsmoke", "propolis woodsmoke and"]
@@ -106,7 +79,7 @@ def test_the_keyboard_is_enough(visit, examples):
     page = visit(examples)
     page.keyboard.press("/")
     page.keyboard.type("Plaited CARDAMOM")
-    expect(names(page)).to_have_text(["bread"])
+    expect(names(page)).to_have_text(["The Night Baker"])
     for key in ("Control+a", "Delete"):
         page.keyboard.press(key)
     expect(names(page).nth(8)).to_be_visible()
@@ -126,7 +99,7 @@ def test_a_page_is_loaded_only_when_it_is_opened(visit, examples):
     assert names(page).count() <= 25
     expect(page.locator("script[src*=pages-]")).to_have_count(0)
     page.get_by_role("searchbox").fill("T-1042")
-    expect(page.locator("#documents .byline").first).to_have_text("T-1042")
+    expect(page.locator("#documents .byline").first).to_contain_text("T-1042")
     page.get_by_role("searchbox").fill("stuck loop")
     page.keyboard.press("Enter")
     expect(page.locator("#page h1")).to_have_text("Stuck in a loop")
@@ -178,8 +151,7 @@ def test_ids_titles_and_passages_stay_text(visit, hostile):
         expect(page.locator("#page h1")).to_have_text(f"<b>Title</b> {place}")
         byline = page.locator("#page header .byline bdi").all_text_contents()
         assert [*byline[:2], byline[-1]] == [HOSTILE, doc, f"<u>records.jsonl, record {place + 1}"]
-        passage = page.locator("#terms blockquote", has=page.locator("mark", has_text=f"Naïve{place}"))
-        expect(passage).to_have_text(f"😀 <i>Naïve{place}</i> {HOSTILE}")
+        expect(page.locator("#text")).to_have_text(f"😀 <i>Naïve{place}</i> {HOSTILE}")
         expect(page.locator("body img, body b, body i, body u, body s")).to_have_count(0)
         page.keyboard.press("Escape")
 
@@ -193,12 +165,12 @@ def test_nothing_runs_off_a_phones_screen(visit, hostile, fragment):
 def test_an_unknown_id_is_said_to_be_so(visit, examples):
     page = visit(examples, "#doc=lighth")
     expect(page.get_by_role("alert")).to_contain_text("no document “lighth”")
-    expect(names(page)).to_have_text(["lighthouse"])
+    expect(names(page)).to_have_text(["The Last Keeper of the Light"])
 
 
 def test_a_copy_of_the_folder_stands_alone_and_names_no_path(visit, examples, tmp_path):
     copy = shutil.copytree(examples, tmp_path / "a copy #1")
-    expect(visit(copy, "#doc=bees").locator("#trigrams mark").first).to_contain_text("propolis")
+    expect(visit(copy, "#doc=bees").locator("#trigrams h3").first).to_contain_text("propolis")
     for path in copy.rglob("*.*"):
         assert str(examples.parents[1]) not in path.read_text("utf-8")
 
@@ -207,7 +179,10 @@ def test_a_corpus_of_empty_documents_has_a_report(visit, project):
     page = visit(built(project.write({"empty.txt": "", "marks.txt": "?!"})))
     expect(page.locator(".figures dd")).to_have_text(["2", "0", "0", "0"])
     names(page).first.click()
-    expect(page.locator("#trigrams")).to_contain_text("None of its lines has three terms.")
+    expect(page.locator("#page")).to_contain_text("This document is empty.")
+    page.keyboard.press("ArrowRight")
+    expect(page.locator("#page")).to_contain_text("This document has no words.")
+    expect(page.locator("#page section")).to_have_count(0)
 
 
 def test_past_the_limit_the_first_ids_get_pages(visit, project):
@@ -215,14 +190,15 @@ def test_past_the_limit_the_first_ids_get_pages(visit, project):
     page = visit(built(project, "--report-documents", 10))
     expect(page.locator(".figures dd").first).to_have_text("12")
     expect(page.locator("#summary")).to_contain_text("the first 10 by id")
-    expect(names(page)).to_have_text([f"d{number}" for number in range(1, 11)])
+    expect(page.locator("#documents .byline")).to_have_text([f"d{number}" for number in range(1, 11)])
     names(page).nth(1).click()
-    expect(page.locator("#similar .name")).to_have_text(["d4", "d6", "d8", "d10"])
+    expect(page.locator("#similar a .byline")).to_have_text(["d10", "d4", "d6", "d8"])
+    expect(page.locator("#similar div > .name")).to_have_text(["d12"])
 
 
 def test_the_list_spans_several_catalogue_files(visit, project):
     project.write({"lines.txt": "".join(f"word{number} pair{number % 10_250}\n" for number in range(20_500))})
     page = visit(built(project, "--doc-per-line"), "#q=word20499")
     names(page).click()
-    expect(page.locator("#terms mark").first).to_have_text("word20499")
-    expect(page.locator("#similar .name")).to_have_text(["lines.txt#10250"])
+    expect(page.locator("#text mark")).to_contain_text("word20499")
+    expect(page.locator("#similar .byline")).to_have_text(["lines.txt#10250"])

@@ -53,7 +53,7 @@ def fetched(hadoop_run, tmp_path_factory):
     return folder
 
 
-@pytest.mark.parametrize("stage", STAGES)
+@pytest.mark.parametrize("stage", [*STAGES, "telling_terms"])
 def test_a_stage_has_the_same_rows(hadoop_run, stage):
     ours, theirs = (
         sorted(each.improbable("cat", stage, "--format", "jsonl").stdout.split("\n")) for each in hadoop_run
@@ -91,7 +91,7 @@ def test_status_names_the_engine_and_nothing_stale(hadoop_run):
 def test_the_report_is_the_same(hadoop_run, fetched):
     (ours,), (theirs,) = fetched.glob("report/data-*"), hadoop_run.embedded.folder.glob("output/report/data-*")
     assert ours.name in (fetched / "report" / "index.html").read_text()
-    for name in ("catalogue-0.js", *(path.name for path in theirs.glob("pages-*"))):
+    for name in {path.name for path in theirs.glob("*.js")} - {"corpus.js"}:
         assert (ours / name).read_bytes() == (theirs / name).read_bytes()
 
 

@@ -1,0 +1,1 @@
+"""Each document's telling terms, and the documents most like it."""

@@ -4,7 +4,7 @@ import argparse
 import subprocess
 import sys
 
-from benchmarks import against_peers, on_hadoop, whole_product
+from benchmarks import against_peers, distinctive, on_hadoop, whole_product
 from benchmarks.corpora import CORPORA, check_setup, novels
 
 parser = argparse.ArgumentParser(prog="make bench ARGS=...", description=__doc__)
@@ -28,6 +28,8 @@ SECTIONS = {
     "key-phrases": lambda: module("key_phrases"),
     "search": lambda: module("search", arguments.runs),
     "similar": lambda: module("similar_documents"),
+    "distinctive": lambda: distinctive.speed(arguments.runs),
+    "distinctive-measures": distinctive.quality,
     "hadoop": on_hadoop.run,
 }
 

@@ -44,6 +44,7 @@ RESULTS = {
         {"group": "name", "rank": "int32", "score": "double", "phrase": "string"}
         | dict.fromkeys(["count", "documents", "other_count", "other_documents"], "int64"),
         Preview("group", "score", "phrase", "The most distinctive phrases", labels=4),
+        explained_as="Distinctive phrase",
     ),
     "least_frequent_trigrams": Declaration(
         {"doc": "name", "rank": "int32", "log_p": "double", "trigram": "name[3]"},

@@ -39,8 +39,9 @@ def build_parser() -> argparse.ArgumentParser:
     def add(name: str, summary: str, *parents: argparse.ArgumentParser) -> argparse.ArgumentParser:
         return commands.add_parser(name, help=summary, description=summary, parents=parents)
 
-    show = add("show", "show what sets one document apart", table)
-    show.add_argument("doc", metavar="DOC", help="the document's id")
+    show = add("show", "show what sets one document or group apart", table).add_mutually_exclusive_group(required=True)
+    show.add_argument("doc", nargs="?", metavar="DOC", help="the document's id")
+    show.add_argument("--group", metavar="NAME", help="a group of DistinctivePhrases, in place of a document")
 
     search = add("search", "rank the documents that match a query", query)
     search.add_argument("query", nargs="+", metavar="QUERY", help="""words, +must, -not, prefix* and '"a phrase"'""")
@@ -62,8 +63,10 @@ def build_parser() -> argparse.ArgumentParser:
     )
 
     explain = add("explain", "show the arithmetic behind a phrase's scores", table)
-    explain.add_argument("doc", metavar="DOC", help="the document's id")
-    explain.add_argument("phrase", nargs="+", metavar="PHRASE")
+    explain.add_argument("doc", metavar="DOC", help="the document's id; left out with --group")
+    # With --group, the phrase's first word is taken for the document, and may be its only one.
+    explain.add_argument("phrase", nargs="+", default=[], metavar="PHRASE").required = False
+    explain.add_argument("--group", metavar="NAME", help="a group of DistinctivePhrases, in place of a document")
 
     cat = add("cat", "print a stage", folder)
     cat.add_argument("stage", metavar="STAGE", help="such as least_frequent_trigrams, tf_idf or term_frequencies")
@@ -109,7 +112,8 @@ def main() -> None:
         if "output_dir" in arguments:
             arguments.output_dir = absolute(arguments.output_dir or _configured_output_dir())
             check_reachable(arguments.output_dir)
-        import_module(f"improbable.cli.commands.{arguments.command}").run(arguments)
+        command = arguments.command + "_group" * (getattr(arguments, "group", None) is not None)
+        import_module(f"improbable.cli.commands.{command}").run(arguments)
         sys.stdout.flush()
     except BrokenPipeError:
         console.abandon_stdout()

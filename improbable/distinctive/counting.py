@@ -1,14 +1,18 @@
-"""Adding up a phrase's counts in each subcorpus, and in the others that it is compared with."""
+"""Adding up each phrase's counts in each subcorpus, with copies and letterhead discounted beside them."""
 
 import numpy as np
 import pyarrow as pa
 
-from improbable.arrays.columns import bytes_of, offsets_of, parent_indices, ranges
+from improbable.arrays.columns import bytes_of, codes_of, offsets_of, parent_indices, ranges
 from improbable.arrays.hashing import hash_strings
 from improbable.arrays.sorting import run_starts, sort_order
+from improbable.distinctive import REST
 from improbable.distinctive.measures import LEAST_COUNT
-from improbable.distinctive.schemas import SUMS
+from improbable.distinctive.schemas import PHRASE_COUNTS, SUMS
 from improbable.distinctive.subcorpora import Subcorpora
+from improbable.phrases.schemas import of_candidates
+
+COUNTED = of_candidates("doc", "language", "key", "phrase", "tf", "first_clause", "final_clause")
 
 # Columns of PHRASE_COUNTS. `key` is a code, and `phrase` a place among some spellings.
 Counts = dict[str, np.ndarray]
@@ -19,7 +23,18 @@ NO_GROUP = np.iinfo(np.int32).max
 _LETTERHEAD_SHARE = 0.75
 
 
-def in_documents(
+def phrase_counts(
+    candidates: pa.RecordBatch, memberships: pa.RecordBatch, subcorpora: Subcorpora, against: str
+) -> pa.RecordBatch:
+    """PHRASE_COUNTS, from the same documents' rows of COUNTED and of MEMBERSHIPS."""
+    counts = _in_documents(candidates, memberships, subcorpora, against == REST)
+    spellings = candidates["phrase"].flatten()
+    counts = combined(counts, spellings, "key", "subcorpus", "in_total")
+    strings = {"key": codes_of(candidates["key"])[1].take(counts["key"]), "phrase": spellings.take(counts["phrase"])}
+    return pa.record_batch(counts | strings, PHRASE_COUNTS)
+
+
+def _in_documents(
     candidates: pa.RecordBatch, memberships: pa.RecordBatch, subcorpora: Subcorpora, against_rest: bool
 ) -> Counts:
     """A row for each candidate of each document in each of its groups."""

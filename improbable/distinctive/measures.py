@@ -17,12 +17,18 @@ _SIGNIFICANT = 3.84
 _SEVERAL, _RECURRING = 1.5, 2.5
 
 
-def g_squared(count: np.ndarray, size: np.ndarray, other_count: np.ndarray, other_size: np.ndarray) -> np.ndarray:
-    """Dunning's (1993) log-likelihood ratio, 2 Σ observed · ln(observed / expected) over the table's four cells."""
+def observed_and_expected(*table: np.ndarray) -> list[tuple[np.ndarray, np.ndarray]]:
+    """For each of the table's four cells. What is expected is the same rate in the group as in the others."""
+    count, size, other_count, other_size = table
     rate = (count + other_count) / (size + other_size)
     cells = [(count, size * rate), (other_count, other_size * rate)]
-    cells += [(size - count, size * (1 - rate)), (other_size - other_count, other_size * (1 - rate))]
+    return [*cells, (size - count, size * (1 - rate)), (other_size - other_count, other_size * (1 - rate))]
+
+
+def g_squared(*table: np.ndarray) -> np.ndarray:
+    """Dunning's (1993) log-likelihood ratio: 2 Σ observed · ln(observed / expected)."""
     with np.errstate(divide="ignore", invalid="ignore"):
+        cells = observed_and_expected(*table)
         return 2 * np.sum([np.where(seen > 0, seen * np.log(seen / expected), 0) for seen, expected in cells], axis=0)
 
 

@@ -95,7 +95,7 @@ class Groups:
 
         def in_part(part: str) -> pa.RecordBatch:
             (found,) = read_part(part, of_candidates("doc", "key", "phrase", "tf"))
-            members = memberships.read(self._table_path.rpartition("/")[0], found["doc"])
+            members = self.memberships_of(found)
             codes, known = codes_of(found["key"])
             rows = np.flatnonzero(mask_of(pc.is_in(known, keys)).take(codes))
             docs = members.select(["doc", "groups", "terms", "weight"])
@@ -103,7 +103,7 @@ class Groups:
             own = (found[name].flatten().take(rows) for name in ("tf", "phrase"))
             return batch_of(OCCURRENCES, known.take(codes.take(rows)), doc, groups, *own, *sizes)
 
-        return in_threads(in_part, self.results.parts(self.results.receipt("phrase_candidates", self.receipt)))
+        return in_threads(in_part, self.candidate_parts)
 
     def profiles(self, names: Sequence[str] | None = None) -> dict[str, Profile]:
         """Of these groups, or of all, in one pass. A group with no phrase has none."""
@@ -126,6 +126,13 @@ class Groups:
                 rows[example["row"]] |= {"doc": example["doc"], "passage": passage_of(texts, offsets)}
         return found
 
+    @cached_property
+    def candidate_parts(self) -> list[str]:
+        return self.results.parts(self.results.receipt("phrase_candidates", self.receipt))
+
+    def memberships_of(self, candidates: pa.RecordBatch) -> pa.RecordBatch:
+        return memberships.read(self._table_path.rpartition("/")[0], candidates["doc"])
+
     def _best_documents(self, phrases: pa.RecordBatch) -> tuple[pa.RecordBatch, pa.RecordBatch]:
         """Each group's typical documents, and for each phrase a document of its group that makes much of it."""
         (codes, names), scores = codes_of(phrases["group"]), phrases["score"].to_numpy()
@@ -141,7 +148,8 @@ class Groups:
             # As in BM25: repeats add less and less, and a longer document needs more of them.
             tf, lengths = batch["tf"].to_numpy(), batch["terms"].to_numpy() / usual_terms.take(rows)
             strengths = batch["weight"].to_numpy() * tf / (tf + 0.25 * (1 + lengths))
-            examples.add(batch_of(_EXAMPLES, rows, strengths, batch["doc"], batch["phrase"]))
+            is_spelt_alike = mask_of(pc.equal(batch["phrase"], phrases["phrase"].take(rows)))
+            examples.add(batch_of(_EXAMPLES, rows, strengths + is_spelt_alike, batch["doc"], batch["phrase"]))
             each = pa.table([names.take(codes.take(rows)), strengths * shares.take(rows), batch["doc"]], _TYPICAL.names)
             summed = each.group_by(["group", "doc"], use_threads=False).aggregate([("score", "sum")])
             for part in summed.select(["group", "score_sum", "doc"]).to_batches():

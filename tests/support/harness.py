@@ -3,6 +3,7 @@
 import io
 import json
 import os
+import pty
 import secrets
 import signal
 import socket
@@ -76,6 +77,17 @@ def read_terminal(reader):
             shown += chunk
     os.close(reader)
     return shown.decode().replace("\r\n", "\n")
+
+
+def on_terminal(project, *arguments, **env):
+    ours, theirs = pty.openpty()
+    command = [BIN / "improbable", *map(str, arguments), "--output-dir", project.output]
+    env = project.env | {"TERM": "xterm", "COLUMNS": "80", "NO_COLOR": "1"} | env
+    with subprocess.Popen(command, cwd=project.folder, env=env, stdout=theirs) as process:
+        os.close(theirs)
+        shown = read_terminal(ours)
+    assert process.returncode == 0
+    return shown
 
 
 def free_port():

@@ -31,7 +31,7 @@ def run(arguments: Namespace) -> None:
     explanations = [
         (stage, explanation)
         for stage, declared in RESULTS.items()
-        if declared.explained_as and stage in document.receipts
+        if declared.explained_as and "doc" in declared.columns and stage in document.receipts
         for explanation in import_module(f"improbable.cli.explanations.{stage}").explain(document, phrase)
     ]
     if not any(explanation.steps for _, explanation in explanations):
@@ -40,19 +40,25 @@ def run(arguments: Namespace) -> None:
             f"{phrase!r} has no score in {document.id!r}. {reasons or 'A trigram has three terms.'} "
             "`improbable show` lists a document's phrases."
         )
-    print_answer(arguments.format, _lines(explanations), ROWS, _rows(explanations))
+    print_explanations(arguments.format, explanations)
+
+
+def print_explanations(format_name: str | None, explanations: Explanations) -> None:
+    print_answer(format_name, _lines(explanations), ROWS, _rows(explanations))
 
 
 def _rows(explanations: Explanations) -> Iterator[dict[str, object]]:
-    for stage, (phrase, steps, remark) in explanations:
+    for stage, (phrase, steps, remark, _) in explanations:
         for step in steps:
             note = "; ".join(filter(None, [step.note, remark * (step is steps[-1])]))
             yield {"result": stage, "phrase": phrase, **step._asdict(), "value": float(step.value), "note": note}
 
 
 def _lines(explanations: Explanations) -> Iterator[str]:
-    for place, (stage, (phrase, steps, remark)) in enumerate(explanations):
+    for place, (stage, (phrase, steps, remark, table)) in enumerate(explanations):
         yield "\n" * (place > 0) + f"{RESULTS[stage].explained_as}: {terminal.styled(phrase, terminal.BOLD)}"
+        if table:
+            yield from ["", *(f"  {line}" for line in terminal.table(table, "<".ljust(len(table[0]), ">"))), ""]
         lines = terminal.table([(step.quantity, figure(step.value)) for step in steps], "<>")
         for line, step in zip(lines, steps, strict=True):
             working = f"= {step.working}" * (step.working not in ("", figure(step.value)))

@@ -1,5 +1,6 @@
 """The arithmetic behind each result's scores, a step at a time, in a module of the result's name."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 
@@ -17,6 +18,8 @@ class Explanation(NamedTuple):
     phrase: str
     steps: list[Step]
     remark: str = ""
+    # Shown above the steps: a heading, and rows that each start with a name.
+    table: Sequence[Sequence[str]] = ()
 
 
 def figure(value: float) -> str:

@@ -1,7 +1,7 @@
 """A batch of prepared documents, in which phrases are found and traced to the original text."""
 
 from collections.abc import Sequence
-from functools import cached_property
+from functools import cached_property, reduce
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -25,6 +25,8 @@ from improbable.text.tokeniser import LINE_END, is_term
 
 _AFTER_TITLE = "\n\n"
 _SHORT_GAP = 16
+# Comparing with each beats a look-up in a table, up to this many.
+_FEW_CODES = 2
 
 
 class Occurrences(NamedTuple):
@@ -52,6 +54,8 @@ class Terms:
         return np.diff(self.position_bounds - np.searchsorted(self._line_ends, self.position_bounds))
 
     def positions_of(self, codes: np.ndarray) -> np.ndarray:
+        if 0 < len(codes) <= _FEW_CODES:
+            return np.flatnonzero(reduce(np.logical_or, (self.codes == code for code in codes.tolist())))
         is_wanted = np.zeros(len(self.vocabulary) + 1, np.uint8)
         is_wanted[codes] = True
         return np.flatnonzero(gather(is_wanted, self.codes).view(bool))

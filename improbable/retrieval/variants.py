@@ -95,11 +95,16 @@ class Variants:
         for term, cut, word in self._joined(terms):
             languages = found[term][word].languages if word in found.setdefault(term, {}) else 0
             if word.match is not Match.TERM and languages != self.languages.all:
-                # In English, `over` would have every book read through for l'over.
-                is_likely = cut < 0 or len(word.bare) > _LONG_WORD
-                where = self.languages.all if is_likely else self.languages.among("ca", "fr", "it")
-                found[term][word] = Variant(word, languages, _with_apostrophe(term[:cut], term[cut:]), where)
+                written = _with_apostrophe(term[:cut], term[cut:])
+                found[term][word] = Variant(word, languages, written, self._likely_in(term[:cut], cut < 0, word))
         return {term: list(found[term].values()) if term in found else [] for term in terms}
+
+    def _likely_in(self, before: str, is_possessive: bool, word: Word) -> int:
+        """Every English book has `as` and `lover`, and should not be read through for a's or l'over."""
+        if is_possessive:
+            return 0 if self.languages.listing(word.bare) & self.languages.among("en") else self.languages.all
+        may_be_a_name = before == "d" and len(word.bare) > _LONG_WORD
+        return self.languages.all if may_be_a_name else self.languages.among("ca", "fr", "it")
 
     def _joined(self, terms: list[str]) -> Iterator[tuple[str, int, Word]]:
         """The terms that would be a word's, given an apostrophe at this place."""

@@ -50,6 +50,8 @@ TEXTS = {
     "twice": "An otter, an otter.",
     "der": f"{GERMAN} Der, der, der, der und der.",
     "hund": f"{GERMAN} Ein Hund.",
+    "long French": "Il est dans la maison et elle ne le sait pas. " * 200 + "L'oiseau chante.",
+    "long English": "It is in the house and she does not know. " * 250 + "Ask d'Artagnan about Agnes's cat.",
     "war": "The war was over, and they had all come back from it.",
     **{f"filler {number}": FILLER for number in range(30)},
     **{f"dog {number}": f"{FILLER} Hund" for number in range(8)},
@@ -111,6 +113,11 @@ def test_what_only_looks_alike_is_not_found(output, query):
     assert found(output, query) == []
 
 
+def test_long_documents_are_checked_for_apostrophes_too(output):
+    assert found(output, "oiseau") == ["long French"]
+    assert found(output, "artagnan") == found(output, '"agnes cat"') == ["long English"]
+
+
 def test_a_phrase_does_not_run_from_one_document_into_the_next(output):
     assert found(output, '"brazil coffee"') == []
 
@@ -133,7 +140,7 @@ def test_scores_are_bm25(output):
     saturations = [idf * 2.2 * count / score - count for count, score in zip([2, 1, 1], hits["score"], strict=True)]
     means = [0.75 * length / (each / 1.2 - 0.25) for length, each in zip([6, 4, 24], saturations, strict=True)]
     assert means == pytest.approx([means[0]] * 3, rel=1e-5)
-    assert 10 < means[0] < 25
+    assert 60 < means[0] < 100
 
 
 def test_words_that_stand_together_rank_higher(output):

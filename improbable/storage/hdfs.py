@@ -3,6 +3,7 @@
 import io
 import os
 import re
+import threading
 from collections.abc import Callable, Iterator
 from typing import Any, BinaryIO, cast
 
@@ -46,6 +47,8 @@ class Hdfs:
         self.root = root
         # Hadoop leaves the umask to its clients, and this one knows nothing of it.
         self.umask = umask(settings)
+        # Twice what the client gives a DataNode, so that it can first try to recover by itself. 0 means for ever.
+        self._patience = 2 * int(settings.get("dfs.client.socket-timeout", 60_000)) / 1000 or threading.TIMEOUT_MAX
         self._native = open_client(root, settings)
         self.client: Any = _Refusals(self._native)
 
@@ -71,7 +74,7 @@ class Hdfs:
         return cast(BinaryIO, io.BufferedReader(Reader(self.client.read(self._bare(path)), path), _BUFFER_BYTES))
 
     def create(self, path: str, mode: int = 0o666) -> BinaryIO:
-        return cast(BinaryIO, Writer(self._native, self._bare(path), mode & ~self.umask))
+        return cast(BinaryIO, Writer(self._native, self._bare(path), mode & ~self.umask, self._patience))
 
     def make_folder(self, path: str, mode: int = 0o777) -> None:
         self.client.mkdirs(self._bare(path), mode & ~self.umask, create_parent=True)

@@ -3,8 +3,11 @@
 import io
 import os
 import re
+import threading
+import time
 from collections import deque
 from collections.abc import Iterator
+from concurrent.futures import Future, wait
 from contextlib import contextmanager
 from typing import Any
 
@@ -14,8 +17,8 @@ _JAVA_TRACE = re.compile(r"(\n|\\n\\tat ).*", re.DOTALL)
 _CHUNK_BYTES = 1 << 20
 # More than the client sends before it learns that a block's DataNodes have refused it: 200 packets of 64 kB.
 _KEPT_BYTES = 16 << 20
-# For each attempt to write a file again. None is the site's.
-_REPLICATIONS = [None] * 2 + [1] * 30
+# By default the NameNode gives up on a DataNode after ten and a half minutes.
+_SECONDS_UNTIL_NOTICED = 12 * 60
 
 
 @contextmanager
@@ -35,11 +38,12 @@ class Writer(io.RawIOBase):
     which needs only one live node, and which the NameNode then copies.
     """
 
-    def __init__(self, client: hdfs_native.Client, path: str, mode: int) -> None:
-        self._client, self._path, self._mode = client, path, mode
+    def __init__(self, client: hdfs_native.Client, path: str, mode: int, patience: float) -> None:
+        self._client, self._path, self._mode, self._patience = client, path, mode, patience
+        self._unsent = bytearray()
         self._kept: deque[bytes] = deque()
         self._kept_from = self._size = 0
-        self._attempts = iter(_REPLICATIONS)
+        self._attempts = self._replications()
         self._replication_to_restore: int | None = None
         self._writer: hdfs_native.FileWriter | None = None
         with as_os_error(path):
@@ -52,17 +56,15 @@ class Writer(io.RawIOBase):
         view = memoryview(data)
         view = view.cast("B") if view.nbytes else memoryview(b"")
         for start in range(0, len(view), _CHUNK_BYTES):
-            self._kept.append(chunk := bytes(view[start : start + _CHUNK_BYTES]))
-            self._size += len(chunk)
-            self._send(chunk)
-            while self._size - self._kept_from - len(self._kept[0]) >= _KEPT_BYTES:
-                self._kept_from += len(self._kept.popleft())
+            self._unsent += view[start : start + _CHUNK_BYTES]
+            if len(self._unsent) >= _CHUNK_BYTES:
+                self._send(then_close=False)
         return len(view)
 
     def close(self) -> None:
         super().close()
         if self._writer:
-            self._send(None)
+            self._send(then_close=True)
             self._writer = None
             self._kept.clear()
             if self._replication_to_restore:
@@ -73,17 +75,40 @@ class Writer(io.RawIOBase):
         options = hdfs_native.WriteOptions(replication=replication, permission=self._mode, overwrite=True)
         return self._client.create(self._path, options)
 
-    def _send(self, chunk: bytes | None) -> None:
-        """None ends the file. After a failure there is no writer, so closing cannot pass a short file off as whole."""
+    def _send(self, then_close: bool) -> None:
+        """After a failure there is no writer, so closing cannot pass a short file off as whole."""
         writer, self._writer = self._writer, None
         if not writer:
             raise OSError(f"{self._path} is no longer open")
+        self._kept.append(chunk := bytes(self._unsent))
+        self._size += len(chunk)
+        self._unsent.clear()
         with as_os_error(self._path):
             try:
-                writer.write(chunk) if chunk else writer.close()
+                self._write_in_time(writer, chunk, then_close)
             except (RuntimeError, OSError) as error:
-                writer = self._write_again(error, then_close=not chunk)
+                writer = self._write_again(error, then_close)
         self._writer = writer
+        while self._size - self._kept_from - len(self._kept[0]) >= _KEPT_BYTES:
+            self._kept_from += len(self._kept.popleft())
+
+    def _write_in_time(self, writer: hdfs_native.FileWriter, chunk: bytes, then_close: bool) -> None:
+        """On a thread that can be left behind, since the client may deadlock if a DataNode fails while it is busy."""
+        outcome: Future[None] = Future()
+
+        def write() -> None:
+            try:
+                writer.write(chunk)
+                if then_close:
+                    writer.close()
+                outcome.set_result(None)
+            except BaseException as error:
+                outcome.set_exception(error)
+
+        threading.Thread(target=write, daemon=True).start()
+        if not wait([outcome], self._patience).done:
+            raise TimeoutError(f"HDFS took nothing for {self._path} in {self._patience:.0f} s")
+        outcome.result()
 
     def _write_again(self, error: Exception, then_close: bool) -> hdfs_native.FileWriter:
         if _is_refusal(error) or (status := self._client.get_file_info(self._path)).length < self._kept_from:
@@ -95,9 +120,8 @@ class Writer(io.RawIOBase):
                 try:
                     writer = self._create(replication)
                     for chunk in self._written_so_far(broken):
-                        writer.write(chunk)
-                    if then_close:
-                        writer.close()
+                        self._write_in_time(writer, chunk, then_close=False)
+                    self._write_in_time(writer, b"", then_close)
                     return writer
                 except (RuntimeError, OSError) as again:
                     if _is_refusal(again):
@@ -105,6 +129,15 @@ class Writer(io.RawIOBase):
             raise error
         finally:
             self._client.delete(broken)
+
+    def _replications(self) -> Iterator[int | None]:
+        """For each attempt to write the file again. None is the site's."""
+        deadline = time.monotonic() + _SECONDS_UNTIL_NOTICED
+        yield from [None] * 2 + [1] * 30
+        # Each block of a large file may be given to the dead node. Its earlier ones show that others can be reached.
+        while self._kept_from and time.monotonic() < deadline:
+            time.sleep(1)
+            yield 1
 
     def _written_so_far(self, broken: str) -> Iterator[bytes]:
         if self._kept_from:

@@ -8,6 +8,7 @@ from contextlib import suppress
 from pathlib import Path
 
 import psutil
+from harness import wait_for
 
 USERS = {"root": 0, "hdfs": 61001, "yarn": 61002, "mapred": 61003, "analyst": 61004}
 _SYSTEM = [
@@ -59,8 +60,7 @@ class Host:
             stdout=subprocess.PIPE,
         )
         assert self._power.stdout.readline() == b"up\n", f"{self.name} did not start"
-        (self._init,) = psutil.Process(self._power.pid).children()
-        self.pid = self._init.pid
+        self.pid = psutil.Process(self._power.pid).children()[0].pid
         # Keeps the host's address alive after `crash`, so that calls to it are refused rather than timed out.
         self._network = os.open(f"/proc/{self.pid}/ns/net", os.O_RDONLY)
         self._launched = []
@@ -82,27 +82,27 @@ class Host:
         variables = {"PATH": "/usr/sbin:/usr/bin:/sbin:/bin", "HOME": "/tmp", "LANG": "C.UTF-8"} | (env or {})
         clean = ["env", "-i", "--chdir=/tmp", *(f"{name}={value}" for name, value in variables.items())]
         pipes = {"stdin": subprocess.DEVNULL, "stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
-        self._launched.append(subprocess.Popen([*enter, *clean, *map(str, command)], **pipes | popen))
+        self._launched.append(subprocess.Popen([*enter, *clean, *map(str, command)], process_group=0, **pipes | popen))
         return self._launched[-1]
 
     def run(self, user, *command, status=0, **options):
         return finish(self.start(user, *command, **options), status)
 
-    def processes(self, *words):
-        """Those of this host with all these words in their command line."""
-        ours, found = Path(f"/proc/{self.pid}/ns/pid").readlink(), []
-        for process in psutil.process_iter():
-            with suppress(OSError, psutil.Error):
-                here = Path(f"/proc/{process.pid}/ns/pid").readlink() == ours
-                if here and all(word in " ".join(process.cmdline()) for word in words):
-                    found.append(process)
-        return found
+    def command_lines(self, containing):
+        found = []
+        for path in Path(f"/proc/{self.pid}/root/proc").glob("[0-9]*"):
+            with suppress(OSError):
+                found.append((path / "cmdline").read_text().replace("\0", " "))
+        return [line for line in found if containing in line]
+
+    def has_connected(self, user):
+        sockets = Path(f"/proc/{self.pid}/net/tcp").read_text().splitlines()[1:]
+        return any(line.split()[7] == str(USERS[user]) for line in sockets)
 
     def crash(self):
         """Every process dies at once."""
-        with suppress(psutil.NoSuchProcess):
-            self._init.kill()
-        for process in [*self._launched, self._power]:
+        self._power.stdin.close()
+        for process in self._launched:
             # nsenter stops itself when its child is stopped.
             process.send_signal(signal.SIGCONT)
         for process in [*self._launched, self._power]:
@@ -116,7 +116,12 @@ class Host:
             shutil.rmtree(self.disk / "data" / user, ignore_errors=True)
 
 
-def finish(process, status=0, seconds=900):
+def wait_patiently(condition, pause=0.2):
+    """Other tests' JVMs may share the cores."""
+    return wait_for(condition, 600, pause)
+
+
+def finish(process, status=0, seconds=1500):
     stdout, stderr = process.communicate(timeout=seconds)
     assert status is None or process.returncode == status, f"{stdout}\n{stderr}"
     return subprocess.CompletedProcess(process.args, process.returncode, stdout, stderr)

@@ -93,7 +93,7 @@ _OLD_OFFICE = {".doc", ".dot", ".ppt", ".pps", ".pot"}
 _PACKAGES = {"office", "epub", "workbook"}
 # An object with a quoted name, and after it nothing or another: prose may open with an example of JSON.
 _JSON_LINES = re.compile(rb'(?:\xef\xbb\xbf)?\s*\[?\{[ \t]*"[^"\r\n]*"[ \t]*:[^\r\n]*+\s*+(?:\Z|\[?\{)')
-_BELIES_TXT = re.compile(b"|".join([re.sub(rb"\?P<\w+>", b"?:", _SIGNATURES.pattern), _JSON_LINES.pattern, POSTSCRIPT]))
+_NOT_PLAIN_TEXT = re.compile(b"|".join([_SIGNATURES.pattern, _JSON_LINES.pattern, POSTSCRIPT]))
 # What log rotation and backups add to a name: `x.csv.1`, `x.csv-20260301`, `x.csv.bak`.
 _ROTATION = re.compile(r"(?:[-._][0-9][-0-9_T]*+|\.(?:bak|old))++\Z")
 _CODECS = {"gzip", "bzip2", "xz", "zstandard"}
@@ -137,7 +137,7 @@ def kind_of(name: str, head: bytes) -> str | None:
 
 def format_of(name: str, head: bytes, options: ReadOptions) -> str:
     """The name of its reader, or of its extractor."""
-    if name.endswith(".txt") and not options.doc_per_line and not _BELIES_TXT.match(head):
+    if name.endswith(".txt") and not options.doc_per_line and not _NOT_PLAIN_TEXT.match(head):
         return "text"  # What the rest would find, for the commonest file.
     ending, announced = format_suffix(name), signature(head)
     named = READERS.get(ending)

@@ -92,7 +92,7 @@ class Metered(io.BufferedIOBase):
     """An unpacked stream whose `start` has been read already."""
 
     def __init__(self, start: bytes, rest: IO[bytes], budget: DecompressionBudget) -> None:
-        self.start, self._rest, self._allowance = start, rest, budget
+        self.start, self._rest, self._budget = start, rest, budget
         self._unread = io.BytesIO(start)
 
     def readable(self) -> bool:
@@ -103,7 +103,7 @@ class Metered(io.BufferedIOBase):
             raise io.UnsupportedOperation("an unpacked stream is read in parts, since it may have no end")
         data = self._unread.read(size)
         more = self._rest.read(size - len(data))
-        self._allowance.spend(len(more))
+        self._budget.spend(len(more))
         return data + more
 
 

@@ -38,12 +38,13 @@ class Disk:
         descriptor, prefix = os.open(folder, os.O_RDONLY), f"{folder.removesuffix('/')}/"
         try:
             for name in sorted(os.listdir(descriptor)):  # noqa: PTH208 - as in `stat`
+                path = prefix + name
                 try:
                     status = os.stat(name, dir_fd=descriptor, follow_symlinks=False)
-                except FileNotFoundError:
-                    continue
-                path = prefix + name
-                if entry := self.stat(path, True) if stat.S_ISLNK(status.st_mode) else _entry(path, status, False):
+                    entry = self.stat(path, True) if stat.S_ISLNK(status.st_mode) else _entry(path, status, False)
+                except OSError:  # It has gone, or else the error must name its whole path.
+                    entry = self.stat(path)
+                if entry:
                     yield entry
         finally:
             os.close(descriptor)

@@ -40,7 +40,10 @@ class _Feed:
         self.stepped = True
         self.has_zeros = self.has_zeros or 0 in b"".join(lines)
         self.ends_in_line = not lines[-1].endswith((b"\n", b"\r"))
-        return [line.decode("utf-8", "surrogateescape") for line in lines]
+        try:
+            return list(map(bytes.decode, lines))
+        except UnicodeDecodeError:
+            return [line.decode(errors="surrogateescape") for line in lines]
 
 
 def _read_rows(steps: Iterable[list[bytes]], layout: Layout, file: File) -> Iterator[Item]:

@@ -10,7 +10,7 @@ from improbable.readers.file import File, Item
 from improbable.readers.limits import Refusal
 from improbable.readers.options import ReadOptions
 from improbable.readers.records.json_wrapper import unwrapped
-from improbable.readers.records.lines import line_pieces, read_lines
+from improbable.readers.records.lines import line_pieces, read_lines, split_lines
 from improbable.readers.records.tabulation import tabulate_rows
 from improbable.readers.splits import Piece
 
@@ -28,7 +28,7 @@ def pieces(stream: BinaryIO, options: ReadOptions, split_bytes: int) -> Iterator
 
     def count(block: bytes) -> int:
         nonlocal first
-        lines = _filled(block.splitlines(keepends=True))
+        lines = _filled(split_lines(block))
         if lines and first is None:
             first = _parse_lines(lines[:1])[0][0]
             if not has_text(first, options):

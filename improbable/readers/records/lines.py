@@ -1,6 +1,7 @@
 """Streaming a file in blocks of whole lines, for the formats made of them. Lines end at LF, CRLF or CR."""
 
 import codecs
+import io
 from collections.abc import Callable, Iterable, Iterator
 from itertools import chain
 from typing import BinaryIO
@@ -24,9 +25,14 @@ def read_blocks(stream: BinaryIO, file: File) -> Iterator[bytes]:
 def read_lines(stream: BinaryIO, file: File) -> Iterator[list[bytes]]:
     """Each block's lines, with their ends."""
     for block in read_blocks(stream, file):
-        lines = block.splitlines(keepends=True)
+        lines = split_lines(block)
         file.budget.spend_on_lines(len(lines))
         yield lines
+
+
+def split_lines(block: bytes) -> list[bytes]:
+    """With their ends. Looking for LF alone is several times as fast."""
+    return block.splitlines(keepends=True) if b"\r" in block else io.BytesIO(block).readlines()
 
 
 def line_pieces(

@@ -109,3 +109,10 @@ def test_whole_graphs_can_be_spawned(tmp_path):
     results = {path.name: path.read_text() for path in tmp_path.glob("plain/*.tsv")}
     assert results and results == {path.name: path.read_text() for path in tmp_path.glob("output/*.tsv")}
     execute("sh", f"python spawning.py {everything} --workers 2 --min-df 3 --max-df 0.5", tmp_path, status=2)
+
+
+def test_a_forced_tasks_target_opens_after_its_run(project):
+    project.write(WALKTHROUGH).run("TfIdf", "--force")
+    task = workflows.TfIdf(corpus=str(project.corpus), output_dir=str(project.folder / "output"), force=True)
+    with task.output().open() as result:
+        assert result.readline().startswith("term\tdoc")

@@ -23,7 +23,7 @@ from improbable.runtime.parallel import die_with_parent
 from improbable.storage.workspace import FORMAT_VERSION, Outcome, Receipt
 from workflows.base import naming
 from workflows.base.checks import check_name, check_task
-from workflows.base.run import current_run
+from workflows.base.run import current_run, is_running
 from workflows.base.targets import StageTarget
 from workflows.base.task import CorpusTask
 from workflows.engines import Engine
@@ -78,7 +78,8 @@ class Stage(CorpusTask):
 
     @property
     def forced_run(self) -> str | None:
-        return current_run().id if self.force else None
+        """The run whose output alone will do. Once that has ended, its output is as good as any."""
+        return current_run().id if self.force and is_running() else None
 
     def receipt(self) -> Receipt:
         receipt = self.workspace.receipt(self.stage, self.fingerprint)

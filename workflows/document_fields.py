@@ -12,7 +12,6 @@ from typing import Any
 from improbable.errors import MissingInputError
 from improbable.metadata.options import MetadataOptions
 from improbable.storage.files import filesystem
-from improbable.storage.permissions import audience_of
 from improbable.storage.workspace import Outcome
 from workflows.base.run import current_run
 from workflows.base.stage import Stage
@@ -87,6 +86,5 @@ class DocumentFields(Stage):
             raise MissingInputError(
                 f"--metadata {self.metadata} cannot be read ({error.strerror or error}). Name a file of records."
             ) from None
-        entries = filter(None, [files.stat(self.metadata)])
-        current_run().limit_audience(self.output_dir, audience_of(entries, self.output_dir))
+        current_run().limit_to_readers_of(self.metadata, self.output_dir)
         return digest.hexdigest()

@@ -32,7 +32,8 @@ class StopWordsOption(CorpusTask):
 
     def stop_terms(self) -> list[str]:
         """Read once a run, so that the fingerprint and the job see the same words."""
-        return current_run().once(("stop words", self.stop_words), self._read_terms) if self.stop_words else []
+        key = ("stop words", self.stop_words, self.output_dir)
+        return current_run().once(key, self._read_terms) if self.stop_words else []
 
     def write_stop_terms(self, scratch: Path) -> Path:
         (path := scratch / "stop_words.txt").write_text("\n".join(self.stop_terms()), "utf-8")
@@ -48,6 +49,8 @@ class StopWordsOption(CorpusTask):
         from improbable.text.tokeniser import terms_in
 
         try:
+            # Receipts hold the words, which may be the very names that are to be kept out of sight.
+            current_run().limit_to_readers_of(self.stop_words, self.output_dir)
             return sorted(set(terms_in(to_utf8(read_bytes(self.stop_words), "").decode())))
         except Refusal as refusal:
             raise OptionError(f"--stop-words {self.stop_words}: {refusal}") from None

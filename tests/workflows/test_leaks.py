@@ -118,3 +118,11 @@ def test_a_private_corpus_on_hadoop(cluster, tmp_path):
     listing = subprocess.check_output(["hadoop", "fs", "-ls", "-R", project.output], env=cluster, text=True)
     assert "tf_idf.tsv" in listing
     assert {line[4:10] for line in listing.splitlines()} == {"------"}
+
+
+def test_a_private_list_of_stop_words_closes_the_receipts_that_hold_it(project):
+    project.write(WALKTHROUGH | {"../names.txt": "informant"})
+    (project.folder / "names.txt").chmod(0o600)
+    project.run("TfIdf", "--stop-words", "names.txt")
+    holders = [path for path in (project.folder / "output").rglob("*.json") if "informant" in path.read_text()]
+    assert {mode(path) for path in holders} == {0o600}

@@ -8,9 +8,9 @@ from typing import Any, TypeVar
 from improbable.corpus.former_results import own_paths
 from improbable.corpus.listing import Corpus, list_corpus
 from improbable.readers.path_filter import PathFilter
-from improbable.storage.files import is_hdfs
+from improbable.storage.files import filesystem, is_hdfs
 from improbable.storage.lock import locked
-from improbable.storage.permissions import Audience, restrict
+from improbable.storage.permissions import Audience, audience_of, restrict
 from improbable.storage.publishing import published
 from improbable.storage.workspace import Workspace
 from workflows.engines import yarn
@@ -61,6 +61,10 @@ class Run:
         workspace.audience &= audience
         if self._may_write and ("workspace", output_dir) in self._known:
             restrict_output(workspace)
+
+    def limit_to_readers_of(self, path: str, output_dir: str) -> None:
+        """For a file that an option names."""
+        self.limit_audience(output_dir, audience_of(filter(None, [filesystem(path).stat(path)]), output_dir))
 
     def workspace(self, output_dir: str) -> Workspace:
         return self.once(("workspace", output_dir), lambda: self._open(self._unopened(output_dir)))

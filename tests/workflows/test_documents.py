@@ -90,3 +90,9 @@ def test_languages_are_the_key_phrases_whether_or_not_those_have_run(project):
 def test_a_named_field_that_no_record_has_fails_the_run(project):
     project.write({"a.jsonl": json.dumps({"key": 1, "text": "a"})})
     assert "are 'key', 'text'" in project.run("PrepareFiles", "--id-field", "kee", status=2).stderr
+
+
+def test_status_names_an_edited_table(project):
+    project.write({"a.txt": ENGLISH, "../ports.csv": "id,port\na,Hull\n"}).run("Documents", "--metadata", "ports.csv")
+    project.write({"../ports.csv": "id,port\na,Leith\n"})
+    assert "ports.csv has changed" in project.improbable("status").stdout

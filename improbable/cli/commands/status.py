@@ -15,6 +15,7 @@ from improbable.storage.publishing import REPORT_STAGE, published
 from improbable.storage.workspace import Workspace
 from workflows.base.result import Result
 from workflows.base.run import new_run
+from workflows.document_fields import DocumentFields
 from workflows.prepare_files import PrepareFiles
 
 
@@ -62,15 +63,22 @@ def _reason(task: Result, receipt: dict[str, Any]) -> str:
         return _loss(task)
     stored = task.workspace.receipt(task.stage, receipt["fingerprint"])
     prepared = stored and task.workspace.receipt("prepare_files", stored.sources["prepare_files"])
-    if not prepared:
+    if not stored or not prepared:
         return "the corpus or a setting has changed, and the working files that would tell which are gone"
     if prepared.fingerprint == task.lineage()[0].fingerprint:
+        if task.metadata and _table_has_changed(task, stored.sources):
+            return f"{task.metadata} has changed"
         return "the stop words, or Improbable's own method, have changed"
     changes = describe_changes(
         load_shards(task.workspace, prepared), cast(PrepareFiles, task.lineage()[0]).listing().files
     )
     told = ", ".join(f"{plural(len(names), 'file')} {how} ({_some(names)})" for how, names in changes.items() if names)
     return told or "the corpus has moved, or Improbable reads it differently now"
+
+
+def _table_has_changed(task: Result, sources: dict[str, str]) -> bool:
+    before = task.workspace.receipt(DocumentFields.stage, sources.get(DocumentFields.stage, ""))
+    return bool(before and before.settings["metadata"] != task.clone(DocumentFields).settings()["metadata"])
 
 
 def _loss(task: Result) -> str:

@@ -16,7 +16,7 @@ from improbable.readers.fields import match_fields, require_fields
 from improbable.readers.file import head_of
 from improbable.readers.limits import Refusal, read_at_most, too_large
 from improbable.readers.options import ReadOptions
-from improbable.readers.records.avro_schema import fields_of, lenient_schema, undecoded
+from improbable.readers.records.avro_schema import allow_empty_values, fields_of, lenient_schema, undecoded
 
 _CODECS = ("null", "deflate", "snappy", "bzip2", "xz", "zstandard")
 _HEADER = fastavro.parse_schema(HEADER_SCHEMA)
@@ -24,6 +24,7 @@ _LONG = fastavro.parse_schema("long")
 
 # A block holds other documents and other fields beside its largest text.
 _BLOCK_SLACK = 64 << 20
+_EMPTY_VALUES_A_BYTE = 64
 _TEXT_TYPES = ("bytes", ["bytes", "null"], ["null", "bytes"])
 
 
@@ -98,6 +99,7 @@ class Container:
     def decode(self, data: bytes, count: int) -> list[Any]:
         if count > len(data):
             raise ValueError("a block has more records than bytes")
+        allow_empty_values(_EMPTY_VALUES_A_BYTE * len(data))
         count *= self.items_per_record
         fastavro.schemaless_writer(length := io.BytesIO(), _LONG, count)
         whole = b"".join([length.getvalue(), data, b"\0" if count else b""])

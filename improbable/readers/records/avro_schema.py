@@ -2,12 +2,16 @@
 
 import json
 from collections.abc import Callable
+from contextvars import ContextVar
 from functools import partial
 from typing import Any
 
 from fastavro.read import LOGICAL_READERS
 
-_LENIENT = "lenient "
+_LENIENT, _COUNTED = "lenient ", "counted"
+_NULLS = ("null", {"type": "null"})
+# How many more values that take no bytes the block in hand may hold.
+_allowance: ContextVar[int] = ContextVar("allowance")
 
 
 def lenient_schema(text: bytes) -> Any:
@@ -17,9 +21,30 @@ def lenient_schema(text: bytes) -> Any:
         part.pop("default", None)
         if isinstance(part.get("logicalType"), str):
             part["logicalType"] = _LENIENT + part["logicalType"]
+        if part.get("items") in _NULLS:
+            part["items"] = {"type": "null", "logicalType": _COUNTED}
+        if _takes_no_bytes(part):
+            part["logicalType"] = _COUNTED
         return part
 
     return json.loads(text, object_hook=adjust)
+
+
+def allow_empty_values(count: int) -> None:
+    """Before each block. An array of values that take no bytes can claim any length, and fastavro believes it."""
+    _allowance.set(count)
+
+
+def _takes_no_bytes(part: dict[str, Any]) -> bool:
+    """Any other such type, but null, holds one of these."""
+    return part.get("type") in ("record", "error") and all(field["type"] in _NULLS for field in part.get("fields", []))
+
+
+def _counted(value: Any, *schemas: Any) -> Any:
+    if not (left := _allowance.get()):
+        raise ValueError("a block claims far more empty values than it has bytes")
+    _allowance.set(left - 1)
+    return value
 
 
 def fields_of(kind: Any) -> list[dict[str, Any]]:
@@ -48,3 +73,4 @@ def _or_as_written(convert: Callable[..., Any], value: Any, *schemas: Any) -> An
 LOGICAL_READERS.update(
     {name.replace("-", "-" + _LENIENT, 1): partial(_or_as_written, read) for name, read in LOGICAL_READERS.items()}
 )
+LOGICAL_READERS.update({f"{kind}-{_COUNTED}": _counted for kind in ("null", "record", "error")})

@@ -125,3 +125,19 @@ def test_key_value_files():
     assert [(row["doc"], row["title"]) for row in read({"r.avro": nested}, text_field="body")] == [("k", "Tides")]
     assert texts("r.avro", nested, id_field="key", text_field="value.body") == {"k": "words"}
     assert "its fields are 'id', 'key', 'title', 'body'" in refusal("r.avro", nested)
+
+
+@pytest.mark.parametrize(
+    ("kind", "value"),
+    [
+        ("null", None),
+        ({"type": "record", "name": "Nothing", "fields": []}, {}),
+        ({"type": "record", "name": "Nothing", "fields": [{"name": "a", "type": "null"}]}, {"a": None}),
+    ],
+)
+def test_an_array_of_empty_values_cannot_claim_any_length(kind, value):
+    fields = [{"name": "text", "type": "string"}, {"name": "gaps", "type": {"type": "array", "items": kind}}]
+    data = written(fields, {"text": "still sound", "gaps": [value] * 3})
+    assert texts("r.avro", data) == {"r.avro#1": "still sound"}
+    forged = data.replace(b"\x16still sound\x06", b"\x10still so\x80\x80\x80\x01")
+    assert "far more empty values" in refusal("r.avro", forged)

@@ -15,9 +15,10 @@ from improbable.phrases.tokens import Tokens
 from improbable.scoring.term_table import TermTable
 
 _LONGEST_WORD = 48
-_RETWEET = "rt"
+# The mark of a retweet, and the start of an address that its length limit cut off.
+_TWEET_MARKS = "rt htt"
 # What is left of entities and web addresses that were stripped of their signs, or cut short.
-_MARKUP = "amp apos gt lt mdash nbsp ndash quot htt http https www "
+_MARKUP = "amp apos gt lt mdash nbsp ndash quot http https www "
 # Where no list applies, a word is common if its share of the text, over its letters squared, is above this.
 _COMMON_SHARE, _COMMON_COUNT = 3e-5, 5
 
@@ -46,7 +47,7 @@ def roles_of(tokens: Tokens, languages: np.ndarray, seconds: np.ndarray, options
     is_stop = _is_stop_word(tokens, languages, seconds, options, is_name)
     is_stop &= ~(is_acronym & is_name & each(spellings.letters <= 3))
     is_elided, is_unit = each(spellings.is_elided), numbers.units(tokens, is_acronym)
-    is_stop |= is_elided | is_unit | each(spellings.is_possessive | spellings.among(_RETWEET))
+    is_stop |= is_elided | is_unit | each(spellings.is_possessive | spellings.among(_TWEET_MARKS))
 
     # In a language without elision, d'Urberville is one word.
     is_joined = each(spellings.is_hyphenated) | (is_elided & ~in_language(*ELIDING))

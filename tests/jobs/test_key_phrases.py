@@ -186,6 +186,7 @@ def test_chinese_is_written_without_blanks():
         ("An Alliance for Progress is the Alliance for Progress.", "en", {"Alliance for Progress"}),
         ("A CT is 10km, the 3rd.", "en", {"CT"}),
         ("RT @city_desk: floods &amp; gales &lt;3 t.co/Ab3 and amp, htt…", "en", {"floods", "gales"}),
+        ("It is at the harbour wall htt…", "en", {"harbour wall"}),
         ("図書館で辞書を借りました。ロケールを使っています。", "ja", {"図書館", "辞書", "ロケール"}),
         ("防火墙是在https://example.org/a的。", "zh", {"防火墙"}),
         ("The law- yer is at the mill-\npond, a mill-pond.", "en", {"lawyer", "mill-pond"}),

@@ -8,7 +8,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import stopwordsiso
 
-from improbable.arrays.columns import codes_of, offsets_of, parent_indices
+from improbable.arrays.columns import codes_of, mask_of, offsets_of, parent_indices
 from improbable.phrases import english, language_codes
 from improbable.phrases.language_codes import AUTO, UNLISTED
 from improbable.phrases.spellings import Spellings
@@ -44,6 +44,7 @@ _SAMPLED_TOKENS = 2000
 # The corpus votes with this many words, which settles a headline and leaves a page to speak for itself.
 _CORPUS_VOTES = 10
 _LEAST_SHARE = 0.2
+_OTHER_SCRIPT_SHARE = 0.75
 _SECOND_SHARE, _SECOND_WORDS = 0.05, 40
 
 
@@ -100,10 +101,16 @@ def of_documents(tokens: Tokens, setting: str, table: TermTable) -> Detected:
     hits = _hits(docs, codes, lists, documents)
     votes = words + _CORPUS_VOTES
     shares = (hits + _CORPUS_VOTES * corpus) / votes[:, None]
+    # However English the corpus, a document in Arabic letters is not.
+    beyond_latin = np.bincount(docs.compress(tokens.spellings.is_beyond_latin.take(codes)), minlength=documents)
+    if (is_other_script := beyond_latin > _OTHER_SCRIPT_SHARE * words).any():
+        shares[np.ix_(is_other_script, _in_latin_letters())] = 0
     # A table or a list has few stop words of any language, and is taken to be in the corpus's if that one leads.
     leader = shares.argmax(axis=1)
     lead = shares[np.arange(documents), leader]
-    clearness = np.maximum((lead - _LEAST_SHARE) * votes / _CORPUS_VOTES, corpus.take(leader) - _LEAST_SHARE)
+    clearness = np.maximum(
+        (lead - _LEAST_SHARE) * votes / _CORPUS_VOTES, corpus.take(leader) * (lead > 0) - _LEAST_SHARE
+    )
     first = np.where(clearness >= 0, leader, NONE)
     shares[np.arange(documents), leader] = 0
     margins = np.minimum(np.abs(clearness), (lead - shares.max(axis=1)) * votes / _CORPUS_VOTES / 2)
@@ -134,6 +141,14 @@ def _hits(docs: np.ndarray, codes: np.ndarray, lists: np.ndarray, documents: int
 
 def _unpacked(bits: np.ndarray) -> np.ndarray:
     return holds(bits[:, None], np.arange(len(CODES)))
+
+
+@cache
+def _in_latin_letters() -> np.ndarray:
+    """For each language, whether most of its stop words are."""
+    words, bits = _stop_lists()
+    members = _unpacked(bits)
+    return 2 * members[mask_of(pc.match_substring_regex(words, r"^\p{Latin}"))].sum(axis=0) > members.sum(axis=0)
 
 
 @cache

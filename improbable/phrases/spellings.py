@@ -84,6 +84,10 @@ class Spellings:
         return mask_of(pc.equal(self.written, ", "))
 
     @cached_property
+    def is_beyond_latin(self) -> np.ndarray:
+        return self.matches(r"^\P{Latin}", self._first_bytes >= 0xCD)
+
+    @cached_property
     def is_unspaced(self) -> np.ndarray:
         data, bounds = bytes_of(self.written)
         found = np.zeros(len(self.written), bool)

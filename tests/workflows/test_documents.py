@@ -96,3 +96,11 @@ def test_status_names_an_edited_table(project):
     project.write({"a.txt": ENGLISH, "../ports.csv": "id,port\na,Hull\n"}).run("Documents", "--metadata", "ports.csv")
     project.write({"../ports.csv": "id,port\na,Leith\n"})
     assert "ports.csv has changed" in project.improbable("status").stdout
+
+
+def test_a_document_in_another_script_does_not_take_the_corpuss_language(project):
+    project.write(
+        {"en.txt": ENGLISH * 9, "list.txt": "ferry harbour", "lo.txt": "ພາສາລາວ " * 50, "ar.txt": "كتاب كتاب"}
+    )
+    project.run("Documents")
+    assert by_doc(project, "language") == {"en": ("en",), "list": ("en",), "lo": ("none",), "ar": ("none",)}

@@ -27,6 +27,7 @@ KINDS_BY_SUFFIX = {
         ".mp4 .m4v .mov .avi .mkv .webm .wmv .flv .mpg .mpeg .ogv .3gp .swf": "video",
         ".css .scss .sass .less .xsl .xslt": "style sheet",
         ".js .mjs .cjs .wasm": "script",
+        ".pyc .pyo .class .o .so .dylib .dll": "compiled code file",
         ".woff .woff2 .ttf .otf .eot": "font",
         ".msf": "index file",
     }.items()

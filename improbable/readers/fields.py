@@ -103,7 +103,8 @@ def require_fields(names: list[str], options: ReadOptions) -> Fields:
 def no_text_field(names: Iterable[str], options: ReadOptions) -> Refusal:
     listed = list_names(names)
     return Refusal(
-        f"it has no field {options.text_field!r}; its fields are {listed}; name the right one with --text-field"
+        f"it has no field {options.text_field!r}; its fields are {listed}; "
+        "name the right one with --text-field, or leave the file out with --exclude"
     )
 
 

@@ -79,7 +79,8 @@ def test_errors_name_file_record_and_cause(name, data, message):
 def test_no_text_field_lists_the_fields(save):
     message = refusal("r." + save.__name__[3:], save([{"id": "a", "body": "b"}]))
     assert message.endswith(
-        ": it has no field 'text'; its fields are 'id', 'body'; name the right one with --text-field"
+        ": it has no field 'text'; its fields are 'id', 'body'; "
+        "name the right one with --text-field, or leave the file out with --exclude"
     )
 
 

@@ -92,7 +92,7 @@ def _weights(candidates: pa.RecordBatch, memberships: pa.RecordBatch, group_docu
     bounds = offsets_of(memberships["clause_weights"])
     least = np.repeat(np.maximum(_LETTERHEAD_SHARE * group_documents, 2), np.diff(bounds))
     is_own = memberships["clause_documents"].flatten().to_numpy() < least
-    weights = memberships["clause_weights"].flatten().to_numpy() * is_own
+    weights = memberships["clause_weights"].flatten().to_numpy().astype(float) * is_own
     starts = np.repeat(bounds[:-1], np.diff(offsets_of(candidates["key"])))
     first, final = (starts + candidates[name].flatten().to_numpy() for name in ("first_clause", "final_clause"))
     return np.maximum(weights.take(first), weights.take(final))

@@ -12,7 +12,7 @@ _WHOLE, _REAL, _TEXT = pa.int64(), pa.float64(), pa.string()
 CLAUSES = columns(key=NAME, doc=NAME, words=pa.int32(), is_heading=pa.bool_())
 # `weight` is the share of the document that is its own. The lists have an entry for each of its listed clauses: what
 # an occurrence there counts for, and how many documents that are not copies of this one have the clause too.
-_WEIGHTS = {"weight": _REAL, "clause_weights": pa.list_(_REAL), "clause_documents": pa.list_(_REAL)}
+_WEIGHTS = {"weight": _REAL, "clause_weights": pa.list_(pa.float32()), "clause_documents": pa.list_(pa.float32())}
 REPEATS = columns(doc=_TEXT, **_WEIGHTS)
 MEMBERSHIPS = columns(doc=_TEXT, groups=pa.list_(_TEXT), terms=_WHOLE, **_WEIGHTS)
 

@@ -2,14 +2,15 @@
 
 from dataclasses import dataclass
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from improbable.arrays.columns import after, before, codes_of, gather
+from improbable.arrays.columns import after, before, coded, codes_of, gather, parent_indices
 from improbable.arrays.sorting import run_starts, sort_order
-from improbable.phrases.languages import stem
+from improbable.phrases.languages import CODES, stem
 from improbable.phrases.roles import Roles
 from improbable.phrases.tokens import Tokens
 
@@ -58,7 +59,12 @@ class Candidates:
         return [of_token[word:].take(self.firsts) for word in range(self.words)]
 
 
-def stems_of(tokens: Tokens, roles: Roles, languages: np.ndarray) -> tuple[np.ndarray, pa.Array]:
+class Stems(NamedTuple):
+    of_token: np.ndarray
+    distinct: pa.Array
+
+
+def stems_of(tokens: Tokens, roles: Roles, languages: np.ndarray) -> Stems:
     """Each token's stem as a code, with the stems. Only distinct content words are stemmed; a link's is empty."""
     terms = tokens.spellings.terms
     present, numbers = np.unique(languages, return_inverse=True)
@@ -72,18 +78,21 @@ def stems_of(tokens: Tokens, roles: Roles, languages: np.ndarray) -> tuple[np.nd
     code_of_slot[is_used.ravel()] = codes[1:]
     of_token = np.zeros(len(tokens.codes), np.int32)
     of_token[content] = code_of_slot.take(slots)
-    return of_token, stems
+    return Stems(of_token, stems)
 
 
-def find(tokens: Tokens, roles: Roles, stems: np.ndarray) -> list[tuple[Candidates, np.ndarray]]:
-    """The candidates of each length, longest first, and which of them their document shows to be whole phrases."""
+def find(tokens: Tokens, roles: Roles, stems: np.ndarray, languages: np.ndarray) -> list[tuple[Candidates, np.ndarray]]:
+    """The candidates of each length, longest first, and which of them their document shows to be whole phrases.
+
+    Those with the same key are neighbours.
+    """
     found = []
     # For the words that start at each token: the count of the commonest longer phrase around them.
     around = np.zeros(len(stems), np.int32)
     for words, places in reversed(list(enumerate(_windows(roles), start=1))):
-        keys = [tokens.docs.take(places), *(stems[word:].take(places) for word in range(words))]
-        order = sort_order(*keys)
-        starts = run_starts(*(key.take(order) for key in keys))
+        docs, keys = tokens.docs.take(places), [stems[word:].take(places) for word in range(words)]
+        order = sort_order(*keys, gather(languages, docs))
+        starts = run_starts(*(key.take(order) for key in (docs, *keys)))
         phrases = Candidates(words, places.take(order), np.diff(starts, append=len(order)))
         is_nested = np.maximum.reduceat(around.take(phrases.places), starts) >= _NESTED_SHARE * phrases.tf
         # Any two nouns can meet across an "of", so that has to happen twice to count.
@@ -98,10 +107,16 @@ def find(tokens: Tokens, roles: Roles, stems: np.ndarray) -> list[tuple[Candidat
     return found
 
 
-def keys_of(phrases: Candidates, tokens: Tokens, tags: pa.Array, codes: np.ndarray, stems: pa.Array) -> pa.Array:
-    """What a phrase is known by in every document: the tag of its language, and its stems."""
-    parts = [stems.take(part) for part in phrases.parts(codes)]
-    return pc.binary_join_element_wise(tags.take(tokens.docs.take(phrases.firsts)), *parts, " ")
+def keys_of(by_length: list[Candidates], tokens: Tokens, languages: np.ndarray, stems: Stems) -> pa.DictionaryArray:
+    """What each phrase is known by in every document: the tag of its language, and its stems."""
+    keys, repeats = [], []
+    for phrases in by_length:
+        tags, parts = languages.take(tokens.docs.take(phrases.firsts)), phrases.parts(stems.of_token)
+        starts = run_starts(tags, *parts)
+        spelt = (stems.distinct.take(part.take(starts)) for part in parts)
+        keys.append(pc.binary_join_element_wise(pa.array(CODES).take(tags.take(starts)), *spelt, " "))
+        repeats.append(np.diff(starts, append=len(tags)))
+    return coded(parent_indices(np.append(0, np.cumsum(np.concatenate(repeats)))), pa.concat_arrays(keys))
 
 
 def stand_alone(phrases: Candidates, roles: Roles) -> np.ndarray:

@@ -6,7 +6,6 @@ from functools import partial
 import numpy as np
 import pyarrow as pa
 
-from improbable.arrays.columns import coded, codes_of
 from improbable.arrays.encoded import encoded_batch, narrowed
 from improbable.phrases import candidates, languages, reuse
 from improbable.phrases.candidates import Candidates
@@ -23,21 +22,19 @@ def candidates_of(documents: pa.RecordBatch, options: PhraseOptions) -> pa.Recor
     """`documents` has a row or more, with `doc`, `title`, `text` and `terms`. Gives CANDIDATES, in few bits."""
     tokens = Tokens(*prose_of(documents))
     detected = languages.of_documents(tokens, options.language, options.common_terms)
-    tags = pa.array(languages.CODES).take(detected.first)
     roles = roles_of(tokens, detected.first, detected.second, options)
-    stem_codes, stems = candidates.stems_of(tokens, roles, detected.first)
-    found, clauses = candidates.find(tokens, roles, stem_codes), Clauses(tokens)
+    stems = candidates.stems_of(tokens, roles, detected.first)
+    found, clauses = candidates.find(tokens, roles, stems.of_token, detected.first), Clauses(tokens)
     every, whole = [each for each, _ in found], [each.where(is_whole) for each, is_whole in found]
     of_every, of_whole = _by_document(every, tokens), _by_document(whole, tokens)
 
-    keys = pa.concat_arrays([candidates.keys_of(each, tokens, tags, stem_codes, stems) for each in every])
     counts = [_counts(each, tokens, roles) for each in whole]
     return encoded_batch(
         CANDIDATES,
         documents["doc"],
-        tags,
+        pa.array(languages.CODES).take(detected.first),
         tokens.lengths,
-        of_every(coded(*codes_of(keys))),
+        of_every(candidates.keys_of(every, tokens, detected.first, stems)),
         of_every(pa.concat_arrays([candidates.commonest_spellings(each, tokens) for each in every])),
         of_every(_joined([each.tf for each in every])),
         of_every(_joined([clauses.at(each.firsts) for each in every])),
@@ -52,7 +49,7 @@ def candidates_of(documents: pa.RecordBatch, options: PhraseOptions) -> pa.Recor
 def _by_document(by_length: list[Candidates], tokens: Tokens) -> Callable[[pa.Array], pa.ListArray]:
     """From a value for each of these candidates to a list for each document."""
     docs = np.concatenate([tokens.docs.take(each.firsts) for each in by_length])
-    order = pa.array(np.argsort(docs, kind="stable"))
+    order = pa.array(np.argsort(narrowed(docs), kind="stable"))
     bounds = np.append(0, np.cumsum(np.bincount(docs, minlength=len(tokens.lengths))))
     lists = partial(pa.ListArray.from_arrays, bounds.astype(np.int32))
     return lambda values: lists(values.take(order))

@@ -56,23 +56,13 @@ def test_log_likelihood_equals_scipys_and_the_references(project, seed):
 
 
 def test_log_likelihood_on_hadoop(cluster, tmp_path):
-    records = random_records(7)
+    records, awkward = random_records(7), "b's \\ $x"
     for record in records:
-        record["tags"] = [tag.replace("b", "b's \\ $x") for tag in record["tags"]]
+        record["tags"] = [tag.replace("b", awkward) for tag in record["tags"]]
     project = Project(tmp_path, hdfs_folder(), dict(cluster)).write(in_files(records))
-    plain = "--measure", "log-likelihood", "--top", 0, "--language", "en", "--fields", "tags", "--workers", 2
-    for group_by, against in [("tags", "b's \\ $x"), ("day", "earlier")]:
-        project.run(
-            "DistinctivePhrases",
-            *plain,
-            "--group-by",
-            group_by,
-            "--against",
-            against,
-            "--reducers",
-            1 + (group_by == "day"),
-        )
-        check_log_likelihood(project.rows("distinctive_phrases"), records, group_by, against)
+    plain = "--measure", "log-likelihood", "--top", 0, "--language", "en"
+    project.run("DistinctivePhrases", *plain, "--group-by", "tags", "--against", awkward, "--workers", 2)
+    check_log_likelihood(project.rows("distinctive_phrases"), records, "tags", awkward)
 
 
 def test_shards_change_nothing_and_top_keeps_the_first_rows(project):

@@ -5,14 +5,13 @@ import io
 import json
 import math
 import os
-import pty
 import re
 import subprocess
 
 import pyarrow as pa
 import pytest
 from corpora import example_project
-from harness import BIN, WALKTHROUGH, Project, read_terminal, shared, write_avro
+from harness import BIN, WALKTHROUGH, Project, on_terminal, shared, write_avro
 
 from improbable.cli import terminal
 from improbable.storage import formats
@@ -29,17 +28,6 @@ TEXTS = {
 
 def rows(project, *arguments):
     return list(map(json.loads, project.improbable(*arguments, "--format", "jsonl").stdout.split("\n")[:-1]))
-
-
-def on_terminal(project, *arguments, **env):
-    ours, theirs = pty.openpty()
-    command = [BIN / "improbable", *map(str, arguments), "--output-dir", project.output]
-    env = project.env | {"TERM": "xterm", "COLUMNS": "80", "NO_COLOR": "1"} | env
-    with subprocess.Popen(command, cwd=project.folder, env=env, stdout=theirs) as process:
-        os.close(theirs)
-        shown = read_terminal(ours)
-    assert process.returncode == 0
-    return shown
 
 
 def small_corpus(project):

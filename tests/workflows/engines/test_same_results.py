@@ -1,15 +1,13 @@
 """After `Everything` on a real cluster, each stage and each command gives what the embedded engine's does."""
 
 import json
-import os
-import pty
 import subprocess
 from dataclasses import replace
 
 import pyarrow.parquet
 import pytest
 from both_engines import AWKWARD_IDS, WORDS
-from harness import BIN, Project, read_terminal
+from harness import Project, on_terminal
 
 from improbable.storage.schemas import STAGES
 
@@ -26,20 +24,11 @@ COMMANDS = [
     ("trend", "the", "--group-by", "language"),
     ("trend", "zebra", "--group-by", "folder"),
     ("explain", "bees", "honey"),
+    ("show", "--group", "bees"),
+    ("explain", "--group", "bees", "honey"),
     ("explain", "soleil", "énergie solaire"),
     ("explain", AWKWARD_IDS[2], "quota talks in"),
 ]
-
-
-def on_terminal(project, command):
-    ours, theirs = pty.openpty()
-    env = project.env | {"TERM": "xterm", "COLUMNS": "80", "NO_COLOR": "1"}
-    words = [BIN / "improbable", *command, "--output-dir", project.output]
-    with subprocess.Popen(words, cwd=project.folder, env=env, stdout=theirs) as process:
-        os.close(theirs)
-        shown = read_terminal(ours)
-    assert process.returncode == 0
-    return shown
 
 
 def hadoop_fs(project, *words):
@@ -64,7 +53,7 @@ def test_a_stage_has_the_same_rows(hadoop_run, stage):
 
 @pytest.mark.parametrize("command", COMMANDS, ids=lambda command: ascii(command[:2]))
 def test_a_command_shows_the_same(hadoop_run, command):
-    assert on_terminal(hadoop_run.hadoop, command) == on_terminal(hadoop_run.embedded, command) != ""
+    assert on_terminal(hadoop_run.hadoop, *command) == on_terminal(hadoop_run.embedded, *command) != ""
 
 
 def test_an_export_is_the_same(hadoop_run):

@@ -7,7 +7,7 @@ from typing import Any
 
 from improbable.corpus import shards
 from improbable.corpus.assignment import Assignment, Member, Prepared
-from improbable.corpus.listing import Corpus
+from improbable.corpus.listing import Corpus, before_pattern
 from improbable.corpus.live_files import LiveFiles
 from improbable.corpus.read_log import LogTotals
 from improbable.corpus.reading_rounds import Reading, read_corpus
@@ -45,8 +45,8 @@ class PrepareFiles(Stage):
 
     def listing(self) -> Corpus:
         path_filter = self.read_options().path_filter
-        if self.metadata.startswith(f"{self.corpus}/"):
-            path_filter = path_filter.without(self.metadata.removeprefix(self.corpus))
+        if self.metadata and self.metadata.startswith(f"{(folder := before_pattern(self.corpus))}/"):
+            path_filter = path_filter.without(self.metadata.removeprefix(folder))
         return current_run().corpus(self.corpus, self.output_dir, path_filter)
 
     def identity(self) -> list[Any]:

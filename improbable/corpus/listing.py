@@ -77,6 +77,13 @@ def list_corpus(location: str, output_dir: str, path_filter: PathFilter = _NO_FI
     return Corpus(location, _members(listed, prefix), links, refused, audience_of(listed, output_dir))
 
 
+def before_pattern(location: str) -> str:
+    """The folders that lead to a pattern may have brackets in their own names."""
+    while _WILDCARD.search(location) and not filesystem(location).stat(location):
+        location = location.rpartition("/")[0]
+    return location
+
+
 def _members(listed: list[Entry], prefix: int) -> list[Member]:
     files = [
         Member(_name(path[prefix:]), path, size, stamp_of(size, modified_ns, changed_ns, identity))
@@ -95,10 +102,8 @@ class _Walk:
         self.closed_folders: dict[str, str] = {}
         output = self._files.stat(output_dir) if is_hdfs(output_dir) == is_hdfs(location) else None
         self._output = output and output.identity
-        # The folder that names are relative to. Those that lead to a pattern may have brackets in their own names.
-        self.folder = location
-        while _WILDCARD.search(self.folder) and not self._files.stat(self.folder):
-            self.folder = self.folder.rpartition("/")[0]
+        # The folder that names are relative to.
+        self.folder = before_pattern(location)
         if self.folder != location:
             self._tops = self._matches(location[len(self.folder) + 1 :])
         elif entry := self._files.stat(location):

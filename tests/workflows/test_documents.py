@@ -104,3 +104,9 @@ def test_a_document_in_another_script_does_not_take_the_corpuss_language(project
     )
     project.run("Documents")
     assert by_doc(project, "language") == {"en": ("en",), "list": ("en",), "lo": ("none",), "ar": ("none",)}
+
+
+def test_a_table_that_the_corpuss_glob_matches_is_not_read_as_documents(project):
+    project.write({"a.txt": ENGLISH, "ports.csv": "id,port\na,Hull\n"})
+    project.run("Documents", "--corpus", "corpus/*", "--metadata", "corpus/ports.csv")
+    assert by_doc(project, "port") == {"a": ("Hull",)}

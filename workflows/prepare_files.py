@@ -66,7 +66,8 @@ class PrepareFiles(Stage):
             raise log.failure()
         check_named_fields(self.read_options(), log.topics)
         if not documents:
-            reason = " ".join(log.summary()[:1]) or "Add some."
+            advice = "Check the globs of --include and --exclude." if self.include or self.exclude else "Add some."
+            reason = " ".join(log.summary()[:1]) or advice
             raise MissingInputError(f"The corpus {self.corpus} holds no documents. {reason}")
         workspace.files.make_folder(folder)
         parts, held_back, repeats = self._with_unique_ids(kept, engine, scratch, folder)

@@ -21,3 +21,9 @@ def test_a_folder_of_documents_mail_and_pictures_is_read_at_the_first_try(projec
     terms = ["tidal", "survey", "the", "café", "by", "quay", "mill", "mooring", "lines", "hold"]
     found = {(row["doc"], row["term"]) for row in project.rows("tf_idf")}
     assert found == {(doc, term) for doc in {*DOCUMENTS, *mail} for term in terms}
+
+
+def test_globs_that_leave_nothing_of_an_archive_are_named_as_the_cause(project):
+    project.corpus.mkdir()
+    (project.corpus / "a.tar").write_bytes(as_tar({"a.txt": b"tide"}))
+    assert "Check the globs" in project.run("PrepareFiles", "--include", "*.md", status=3).stderr

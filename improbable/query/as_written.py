@@ -47,8 +47,19 @@ def _compare(texts: Texts, phrases: pa.Array, starts: np.ndarray, ends: np.ndarr
         same = tried[mask_of(pc.equal(written, phrases.take(tried)))]
         match[same], starts[same], ends[same] = _SAME, lows[same], (lows + sizes)[same]
     tried = np.flatnonzero(match != _SAME)
-    written = slices_of(texts.data, starts.take(tried), ends.take(tried))
-    closed_up = (pc.replace_substring_regex(each, r"[\s\pZ-]+", "") for each in (written, phrases.take(tried)))
+    written, phrases = slices_of(texts.data, starts.take(tried), ends.take(tried)), phrases.take(tried)
+    is_plain, lows, highs = ~mask_of(pc.match_substring_regex(phrases, "['’]")), starts[tried], ends[tried]
+    lows += is_plain * _length_of(r"^\pL+['’]", written)
+    highs = np.maximum(highs - is_plain * _length_of("['’][sS]$", written), lows)
+    written = slices_of(texts.data, lows, highs)
+    closed_up = (pc.replace_substring_regex(each, r"[\s\pZ-]+", "") for each in (written, phrases))
     is_wrapped = mask_of(pc.equal(*closed_up)) & ~mask_of(pc.match_substring_regex(written, r"\n\s*\n"))
-    match[tried[is_wrapped]] = _WRAPPED
+    wrapped = tried[is_wrapped]
+    match[wrapped], starts[wrapped], ends[wrapped] = _WRAPPED, lows[is_wrapped], highs[is_wrapped]
     return match, starts, ends
+
+
+def _length_of(affix: str, written: pa.Array) -> np.ndarray:
+    """In bytes, or 0 where there is none."""
+    bare = pc.replace_substring_regex(written, affix, "", max_replacements=1)
+    return pc.subtract(pc.binary_length(written), pc.binary_length(bare)).to_numpy()

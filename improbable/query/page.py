@@ -67,7 +67,9 @@ def place_terms(texts: Texts, terms: pa.RecordBatch, stop_words: Sequence[str], 
         later = np.flatnonzero(others[0] >= floors.take(rows.take(whose)))
         later = later.take(run_starts(whose.take(later)))
         spans[:, whose.take(later)] = others[:, later]
-    return with_passages(terms, texts, *spans)
+    placed = with_passages(terms, texts, *spans)
+    lows = np.where(spans[0] >= floors.take(rows), np.maximum(placed["low"], floors.take(rows)), placed["low"])
+    return placed.set_column(placed.schema.get_field_index("low"), "low", pa.array(lows))
 
 
 def place_trigrams(texts: Texts, trigrams: pa.RecordBatch) -> pa.RecordBatch:

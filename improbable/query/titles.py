@@ -14,7 +14,7 @@ _HEAD_BYTES = 600
 _FEW_WORDS = 4
 # "of" or "by", on a line of its own.
 _LONGEST_LINK = 3
-_FILLED_LINE = re.compile(r"[^\W_].*|[\"'“„«(¿¡]\w.*")
+_FILLED_LINE = re.compile(r"[^\W_].*|[\"'“„«(¿¡@#$€£]\w.*")
 _NO_HEADING = re.compile(
     r"(?i:chapter|chapitre|cap[ií]t[uo]lo|kapitel|rozdzia|contents|preface|introduction|"
     r"(?:book|part|tom|vol)\b|(?:erste[rs]|to) )|[IVX\d]+\b|.*[.,:;!?]$"

@@ -112,15 +112,20 @@ class Builder:
         log = read_log_of(self._results.workspace, prepared)
         return vocabulary.describe(self._results.batches(self._receipts["term_frequencies"])) | {
             # A report is passed around, so it names the corpus and not the path to it.
-            "name": re.split(r"/[^/]*[*?\[{]", corpus)[0].rpartition("/")[2],
+            "name": _legible(re.split(r"/[^/]*[*?\[{]", corpus)[0].rpartition("/")[2]),
             "built": datetime.now(UTC).isoformat(timespec="seconds"),
             "documents": prepared.counts["documents"],
             "files": prepared.counts["files"],
             "pages": len(self._pages),
             "skipped": log.skipped,
-            "problems": [problem[:_LONGEST_NAME] for problem in log.problems(_MOST_SKIPPED)],
+            "problems": [_legible(problem) for problem in log.problems(_MOST_SKIPPED)],
             "mostPhrases": page.MOST_PHRASES,
         }
+
+
+def _legible(text: str) -> str:
+    """A path that is not UTF-8 holds lone surrogates."""
+    return text[:_LONGEST_NAME].encode(errors="backslashreplace").decode()
 
 
 def _numbered(rows: pa.RecordBatch, numbers: np.ndarray) -> pa.RecordBatch:

@@ -25,12 +25,15 @@ _PLACED = VECTORS.append(pa.field("is_home", pa.bool_()))
 def blocks_of(
     batches: Iterable[pa.RecordBatch], vectors: int, weights: int, scratch: Path
 ) -> Iterator[tuple[pa.RecordBatch, np.ndarray]]:
-    """Each block of that many vectors and weights in all, with the rows that look for their neighbours in it."""
+    """Each block of that many vectors and weights in all, with the rows that look for their neighbours in it.
+
+    A block is in order of id, so that ties do not fall by the order in which files arrived.
+    """
     if not vectors:
         return
     capacity = max(2, _WEIGHTS_IN_A_BLOCK * vectors // (weights + _OVERHEAD * vectors))
     if vectors <= capacity:
-        yield concat(list(batches)), np.arange(vectors)
+        yield concat(list(batches)).sort_by("doc"), np.arange(vectors)
         return
     count = -(-_PLACES * vectors // capacity)
     bounds = [_spill(batch, count, scratch / str(number)) for number, batch in enumerate(batches)]
@@ -38,7 +41,7 @@ def blocks_of(
         slices = (read_batch(scratch / str(n))[edges[block] : edges[block + 1]] for n, edges in enumerate(bounds))
         members = RowQueue(map(_compacted, filter(len, slices)), _PLACED)
         # One term can be the heaviest of any number of vectors.
-        while len(held := members.pop(capacity * 3 // 2)):
+        while len(held := members.pop(capacity * 3 // 2).sort_by("doc")):
             yield held, np.flatnonzero(mask_of(held["is_home"]))
 
 

@@ -167,7 +167,7 @@ def test_a_tasks_own_settings_hold_under_everything(project):
     settings = [project.receipt(stage)["settings"] for stage in ("least_frequent_trigrams", "key_phrases", "tf_idf")]
     assert [each["top"] for each in settings] == [2, 1, 0]
     assert settings[2]["idf"] == "smooth"
-    assert project.improbable("status").stdout.count("up to date") == 4
+    assert project.improbable("status").stdout.count("up to date") == 7
     assert rebuilt_by(project, "TfIdf", "--doc-per-line=false") == set()
 
 

@@ -39,7 +39,7 @@ const bylineOf = (entry) => [entry.author, entry.date.slice(0, 10), entry.title 
 
 const languageName = (code) => (code === "none" ? "Unknown language" : new Intl.DisplayNames("en", { type: "language" }).of(code));
 
-// By most of the letters. A browser would go by the first, and Hebrew or Arabic often starts with a Latin name.
+// Right to left if a third of the letters are. A browser would go by the first, and Hebrew or Arabic often starts with a Latin name.
 function directionOf(text) {
   const leftward = text.match(/(?=\p{L})[\u0590-\u08ff\ufb1d-\ufdff\ufe70-\ufefc]/gu)?.length;
   return leftward && 3 * leftward >= text.match(/\p{L}/gu).length ? "rtl" : "ltr";
@@ -57,10 +57,9 @@ const DOT = "\u00a0· ";
 const separated = (parts, separator) =>
   parts.map((part, place) => [place > 0 && separator, written("bdi", {}, part)]);
 
-// Data files hold a table as an object of columns: fractions as scaled integers, and lists as bounds and items.
+// Data files hold a table as an object of columns, and a column of lists as its bounds and items.
 function rowOf(table, place) {
   if (Array.isArray(table)) return table[place];
-  if (table.scaled) return table.scaled[place] / table.scale;
   if (table.bounds) {
     const first = table.bounds[place];
     return Array.from({ length: table.bounds[place + 1] - first }, (_, item) => rowOf(table.items, first + item));

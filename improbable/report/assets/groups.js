@@ -40,15 +40,16 @@ function timelineOf(overview) {
     el("div", { class: "finding" },
       el("h3", {}, el("a", { href: addressOf(isTimeline(overview) ? { group: period.name } : { from: period.name, to: period.name }) }, period.name)),
       note(plural(period.documents, "document"))),
-    period.phrases.length
-      ? el("ul", { class: "novelties" }, period.phrases.map((phrase) =>
-        el("li", {}, phraseLink(phrase), bars(periods, ratesOf(periods, phrase), period))))
-      : note(period === periods[0] ? "There is nothing earlier to compare it with." : "Nothing stands out."));
+    el("ul", { class: "novelties" }, period.phrases.map((phrase) =>
+      el("li", {}, phraseLink(phrase), bars(periods, ratesOf(periods, phrase), period)))));
+  const eventful = periods.filter(({ phrases }) => phrases.length).reverse();
   return [
     el("h2", {}, "Timeline"),
     chart(periods, periods.map(({ documents }) => documents), `Documents in each ${unit}`, (name) => ({ from: name, to: name })),
-    note(`What was new in each ${unit}: phrases that it uses more than earlier ones did, each with its rate over all the ${unit}s.`),
-    firstFew({ class: "findings" }, periods.filter(({ documents }) => documents).reverse(), PERIODS_AT_FIRST, `Show every ${unit}`, row),
+    note(!eventful.length ? `No ${unit} has a phrase that stands out from the earlier ones.`
+      : `What was new: phrases that a ${unit} uses more than earlier ones did, each with its rate over all the ${unit}s.`
+        + (eventful[0] === periods.at(-1) ? "" : ` Nothing stands out after ${eventful[0].name}.`)),
+    firstFew({ class: "findings" }, eventful, PERIODS_AT_FIRST, `Show all ${eventful.length}`, row),
   ];
 }
 

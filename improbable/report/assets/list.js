@@ -34,11 +34,11 @@ class DocumentList {
     byId("earlier").addEventListener("click", () => this.focusAfter(this.first - 1, this.first - 4 * ROWS_AT_ONCE, this.stop));
   }
 
-  // `phrase` is the distinctive one that `asked` names, with the documents that have it.
+  // `phrase` is the distinctive one that `asked` names, with the documents that have it. Returns whether anything changed.
   narrow(asked, phrase) {
     asked = Object.fromEntries(NARROWING.map((name) => [name, asked[name] ?? ""]));
     if (!phrase) asked.phrase = "";
-    if (this.asked && addressOf(asked) === addressOf(this.asked)) return;
+    if (this.asked && addressOf(asked) === addressOf(this.asked)) return false;
     Object.assign(this, { asked, phrase, query: new Query(asked.q) });
     if (this.input.value !== asked.q) this.input.value = asked.q;
     for (const choice of this.choices) choice.value = asked[choice.name];
@@ -50,6 +50,7 @@ class DocumentList {
     place("chosen-phrase", phrase && el("a", { href: addressOf({ ...asked, phrase: "" }), title: "Any phrase" }, "With ", written("bdi", {}, phrase.phrase), " ×"));
     place("matches", isNarrowed && this.told(whole));
     place("trend", (phrase || asked.q) && found.length > 1 && trendOf(this.overview.periods, phrase, found, asked));
+    return true;
   }
 
   admits({ groups, language, periods: [period] }) {

@@ -89,7 +89,7 @@ const flowing = (words) =>
     [place > 0 && el("span", { class: "pilcrow" }, " "), paragraph.replace(/\s+/g, " ")]);
 
 // Joins the lines of hard-wrapped prose, and keeps every offset.
-const unwrapped = (text) => text.replace(/(?<=.{40}[^\s.!?:])\r?\n(?! {2}|\s*\n)/g, (end) => " ".repeat(end.length));
+const unwrapped = (text) => text.replace(/(?<=.{35}[^\s.!?:])\r?\n(?! {3}|\t|\s*\n)/g, (end) => " ".repeat(end.length));
 
 // Offsets count the bytes of the excerpt's UTF-8.
 function passagesIn(excerpt) {

@@ -70,7 +70,10 @@ class Report {
 
   go() {
     return this.route().catch((error) => {
-      if (this.shown === undefined) this.showList({});
+      if (this.shown === undefined) {
+        this.list.narrow({});
+        this.showList();
+      }
       explainFailure(error, () => this.go());
     });
   }
@@ -87,18 +90,17 @@ class Report {
     const phrase = uses && uses.key.includes(asked.phrase) && rowOf(uses, uses.key.indexOf(asked.phrase));
     const lacking = entry || group ? null : ["doc", "group", ...(phrase ? [] : ["phrase"])].find((name) => name in asked);
     complain(lacking && `This report has no ${lacking === "doc" ? "document" : lacking} “${asked[lacking]}”.`);
-    this.list.narrow(lacking === "doc" ? { q: asked.doc } : asked, phrase);
+    const isNewList = this.list.narrow(lacking === "doc" ? { q: asked.doc } : asked, phrase);
     if (entry) this.showPage(entry, rowOf(data, data.number.indexOf(entry.number)));
     else if (group) this.showGroup(group, data[this.overview.groups.indexOf(group)]);
-    else this.showList(history.state);
+    else this.showList(history.state, !isNewList && this.open);
     this.shown = address;
   }
 
-  showList(state) {
-    const address = addressOf(this.list.asked ?? {});
-    const left = this.open;
+  // `left` is the document or group that the reader has come back from.
+  showList(state, left) {
+    const address = addressOf(this.list.asked);
     this.turnTo(null, this.overview.name, []);
-    if (!this.list.asked) this.list.narrow({});
     state ??= left && this.listPlace?.address === address && { ...this.listPlace, link: null };
     if (state?.rows) this.list.show(...state.rows);
     if (state) this.returnTo(state);

@@ -244,7 +244,7 @@ def test_odd_ids_survive_each_format(small):
     assert small.improbable("search", "zebra").stdout.startswith(f'"doc"\t"score"\t"title"\t"passage"\n"\'{ODD_ID}"\t')
     table = list(csv.DictReader(io.StringIO(small.improbable("show", ODD_ID, "--format", "csv").stdout)))
     assert {row["doc"] for row in table} == {f"'{ODD_ID}"}
-    assert {row["passage"][:5] for row in table} == {"'=SUM", ""}
+    assert {row["passage"][:5] for row in table} == {"'=SUM", "Both "}
 
 
 @pytest.mark.parametrize(

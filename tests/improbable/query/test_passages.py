@@ -34,6 +34,10 @@ def rows_of(phrases, rows=None):
     return pa.record_batch([rows or [0] * len(phrases), phrases, -ranks * 1.0, ranks], schema=page.RANKED)
 
 
+def place_terms(texts, terms, stop_words):
+    return page.place_terms(texts, terms, stop_words, np.zeros(len(texts), int))
+
+
 def shown(texts, placed):
     passages = (passage_of(texts, row) for row in placed.to_pylist())
     return ["".join(f"[{text}]" if marked else text for text, marked in passage) for passage in passages]
@@ -61,7 +65,7 @@ def shown(texts, placed):
 )
 def test_a_phrase_is_shown_as_it_was_written(text, phrase, expected):
     texts = texts_of(f"{phrase} elsewhere", text)
-    assert shown(texts, page.place_terms(texts, rows_of([phrase], [1]), []))[0].removesuffix(" …") == expected
+    assert shown(texts, place_terms(texts, rows_of([phrase], [1]), []))[0].removesuffix(" …") == expected
 
 
 @pytest.mark.parametrize("block_bytes", [8, 13, 30, 1000])
@@ -81,8 +85,8 @@ def test_terms_that_other_rules_made_get_no_passage_rather_than_a_wrong_one():
             documents.schema.names.index("text"), "text", pa.array(["on two three", "four five"], pa.large_string())
         )
     )
-    assert shown(texts, page.place_terms(texts, rows_of(["two", "five"], [0, 1]), []))[1] == "four [five]"
-    assert "[" not in shown(texts, page.place_terms(texts, rows_of(["two"]), []))[0]
+    assert shown(texts, place_terms(texts, rows_of(["two", "five"], [0, 1]), []))[1] == "four [five]"
+    assert "[" not in shown(texts, place_terms(texts, rows_of(["two"]), []))[0]
 
 
 @given(
@@ -100,7 +104,7 @@ def test_all_occurrences_across_line_ends_equal_a_plain_count(bodies, phrases):
 
 def test_a_passage_keeps_to_the_title_or_the_text():
     texts = texts_of("Bees swarm.", title="On Honey")
-    assert shown(texts, page.place_terms(texts, rows_of(["honey", "bees"]), [])) == ["On [Honey]", "[Bees] swarm."]
+    assert shown(texts, place_terms(texts, rows_of(["honey", "bees"]), [])) == ["On [Honey]", "[Bees] swarm."]
 
 
 def test_a_trigram_of_a_paragraph_may_be_wrapped():
@@ -110,13 +114,13 @@ def test_a_trigram_of_a_paragraph_may_be_wrapped():
 
 def test_a_term_of_several_words_may_span_stop_words():
     texts = texts_of("The Bank of the West")
-    assert shown(texts, page.place_terms(texts, rows_of(["bank west"]), ["of", "the"])) == ["The [Bank of the West]"]
+    assert shown(texts, place_terms(texts, rows_of(["bank west"]), ["of", "the"])) == ["The [Bank of the West]"]
 
 
 @pytest.mark.parametrize("filler", ["lengthy ", "網絡"])
 def test_a_long_text_is_cut_between_words_or_characters(filler):
     texts = texts_of(filler * 200 + "needle " + filler * 200)
-    (passage,) = shown(texts, page.place_terms(texts, rows_of(["needle"]), []))
+    (passage,) = shown(texts, place_terms(texts, rows_of(["needle"]), []))
     assert len(passage) < 300
     assert passage.replace(filler.strip(), " ").split() == ["…", "[needle]", "…"]
 
@@ -133,6 +137,8 @@ def test_a_long_text_is_cut_between_words_or_characters(filler):
         ("voici l’homme", "homme", "voici l’[homme]"),
         ("Moore's law", "Moore", "[Moore]'s law"),
         ("我们在北京工作", "北京", "我们在[北京]工作"),
+        ("the Harbour\n  Office's pilot", "Harbour Office", "the [Harbour Office]'s pilot"),
+        ("de l’énergie\nsolaire", "énergie solaire", "de l’[énergie solaire]"),
     ],
 )
 def test_a_key_phrase_is_found_by_its_spelling(text, phrase, expected):

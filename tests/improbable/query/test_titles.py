@@ -27,6 +27,7 @@ START = "*** START OF THE PROJECT GUTENBERG EBOOK TIDES ***\r\n\r\n"
         ),
         ("", "The Tides\nof\nthe Sound\n", "The Tides of the Sound"),
         ("", "Tides\nThe water came in at six.\n", "Tides"),
+        ("", "@desk The storm is over", "@desk The storm is over"),
         ("", "water " * 40, "water " * 12 + "water…"),
         ("", " \n?!\n", ""),
     ],

@@ -114,6 +114,7 @@ def test_every_phrase_is_highlighted_in_its_passage(visit, examples):
     check_highlights(visit(examples), 2000)
 
 
+@pytest.mark.trial
 def test_every_phrase_of_the_news_is_highlighted_in_its_passage(visit, tmp_path):
     check_highlights(visit(built(Project(tmp_path, corpus=shared("data/reuters.avro")))), 200_000)
 

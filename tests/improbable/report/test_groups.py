@@ -81,7 +81,8 @@ def test_what_was_new_leads_to_its_documents_and_its_chart(visit, report):
     page, days = visit(report), Counter(each["created"][:10] for each in RECORDS)
     bars = page.locator("#timeline .chart a").evaluate_all("bars => bars.map((bar) => bar.title)")
     assert bars == [f"{day}: {count}" for day, count in sorted(days.items())]
-    expect(page.locator("#timeline h3").first).to_have_text(max(days))
+    listed = page.locator("#timeline h3").all_inner_texts()
+    assert listed == sorted(days.keys() & listed, reverse=True)
     link = page.locator("#timeline .novelties a").first
     tickets = holding(link.inner_text().removesuffix("s"))
     link.click()

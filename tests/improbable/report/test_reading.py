@@ -95,8 +95,8 @@ def test_the_script_folds_as_search_does(visit, report):
 def test_a_long_page_explains_itself_and_a_short_one_is_read_whole(visit, report):
     page = visit(report, "#doc=book1")
     expect(page.locator("#terms blockquote mark")).to_have_count(10)
-    for word in ("The score", "log p is", "super SIP \\("):
-        assert page.locator(f"#page section > .note:text-matches('{word}')".replace("\\", "\\\\")).count() == 1
+    for explanation in ("The score rises", "log p is the", "super SIP (statistically"):
+        expect(page.get_by_text(explanation)).to_be_visible()
     expect(page.locator("#plot")).to_contain_text("Times it occurs")
     page = visit(report, "#doc=s-rice")
     assert page.locator("#page").inner_text().count("sold by the sack.") == 1
@@ -107,10 +107,12 @@ def test_a_long_page_explains_itself_and_a_short_one_is_read_whole(visit, report
 
 
 def test_a_phrase_leads_to_the_other_documents_that_have_it(visit, report):
-    page = visit(report, "#doc=book1")
+    page = visit(report, "#doc=book160")
     term = page.locator("#terms h3 a").first.inner_text()
     page.locator("#terms h3 a").first.click()
     expect(page.locator("#documents a").nth(1).locator("mark").first).to_contain_text(term)
+    expect(page.locator("#matches")).to_be_in_viewport()
+    expect(page.locator("#documents a:focus")).to_have_count(0)
 
 
 def test_back_returns_to_the_similar_list(visit, report):

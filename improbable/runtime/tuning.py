@@ -47,3 +47,9 @@ class _WithoutPandas:
     def find_spec(self, name: str, path: object = None, target: object = None) -> None:
         if name == "pandas":
             raise ModuleNotFoundError("pandas is hidden from this command", name=name)
+
+
+def release_freed_memory() -> None:
+    """After a stage that needs much more than the next, whose mapped files would otherwise come on top of it."""
+    if malloc_trim := getattr(ctypes.CDLL(None), "malloc_trim", None):
+        malloc_trim(0)

@@ -9,16 +9,13 @@ import pyarrow.compute as pc
 from improbable.arrays.columns import after, before
 from improbable.phrases import cjk, english, names, numbers
 from improbable.phrases.languages import CODES, ELIDING, ENGLISH, GERMAN, LINKS, NONE, bit_of, lists_holding
+from improbable.phrases.markup import TWEET_MARKS, WEB_MARKS
 from improbable.phrases.options import PhraseOptions
 from improbable.phrases.spellings import Spellings
 from improbable.phrases.tokens import Tokens
 from improbable.scoring.term_table import TermTable
 
 _LONGEST_WORD = 48
-# The mark of a retweet, and the start of an address that its length limit cut off.
-_TWEET_MARKS = "rt htt"
-# What is left of entities and web addresses that were stripped of their signs, or cut short.
-_MARKUP = "amp apos gt lt mdash nbsp ndash quot http https www "
 # Where no list applies, a word is common if its share of the text, over its letters squared, is above this.
 _COMMON_SHARE, _COMMON_COUNT = 3e-5, 5
 
@@ -47,7 +44,7 @@ def roles_of(tokens: Tokens, languages: np.ndarray, seconds: np.ndarray, options
     is_stop = _is_stop_word(tokens, languages, seconds, options, is_name)
     is_stop &= ~(is_acronym & is_name & each(spellings.letters <= 3))
     is_elided, is_unit = each(spellings.is_elided), numbers.units(tokens, is_acronym)
-    is_stop |= is_elided | is_unit | each(spellings.is_possessive | spellings.among(_TWEET_MARKS))
+    is_stop |= is_elided | is_unit | each(spellings.is_possessive | spellings.among(TWEET_MARKS))
 
     # In a language without elision, d'Urberville is one word.
     is_joined = each(spellings.is_hyphenated) | (is_elided & ~in_language(*ELIDING))
@@ -98,7 +95,8 @@ def _is_stop_word(
 def _is_never_alone(spellings: Spellings) -> np.ndarray:
     is_one_character = spellings.is_unspaced & (spellings.letters == 1)
     listed = (
-        spellings.among(_MARKUP + numbers.MONTHS) | spellings.among(numbers.UNIT_NAMES) & ~spellings.has_inner_capital
+        spellings.among(f"{WEB_MARKS} {numbers.MONTHS}")
+        | spellings.among(numbers.UNIT_NAMES) & ~spellings.has_inner_capital
     )
     return listed | is_one_character | spellings.is_ordinal_or_decade
 

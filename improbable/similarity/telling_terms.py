@@ -21,6 +21,7 @@ from improbable.arrays.hashing import hash_strings
 from improbable.arrays.sorting import alphabetical_ranks, descending, run_starts, sort_order
 from improbable.arrays.top_k import top_k
 from improbable.phrases.languages import stop_terms
+from improbable.phrases.markup import TWEET_MARKS, WEB_MARKS
 from improbable.query import books
 from improbable.scoring.postings import count_postings
 from improbable.similarity.schemas import MOST_TERMS, TELLING_TERMS, VECTORS
@@ -107,7 +108,7 @@ def vectors_of(weighed: Weighed, most: int) -> pa.RecordBatch:
 
 def _is_stop(vocabulary: pa.Array, language: str) -> np.ndarray:
     """A term of several words is a stop word if it starts or ends with one."""
-    words = pa.array(stop_terms(language), pa.string())
+    words = pa.array([*stop_terms(language), *TWEET_MARKS.split(), *WEB_MARKS.split()])
     if not pc.match_substring(vocabulary, " ").true_count:
         return mask_of(pc.is_in(vocabulary, words))
     firsts, lasts = (pc.replace_substring_regex(vocabulary, rest, "") for rest in (" .*", ".* "))

@@ -75,13 +75,13 @@ def site(tmp_path_factory, archive):
         yield with_corpus(site.start())
 
 
-def test_the_nodes_have_only_a_bare_python(self, site):
+def test_the_nodes_have_only_a_bare_python(site):
     for node in site.nodes:
         for module in ["numpy", "improbable", "distutils.spawn"]:
             assert "No module named" in node.run("yarn", PYTHON, "-c", f"import {module}", status=1).stderr
 
 
-def test_a_job_over_3000_parts(self, site):
+def test_a_job_over_3000_parts(site):
     texts, output = invent_texts(3001, 5), "hdfs://master/user/analyst/parts"
     records = "".join(json.dumps({"id": doc, "text": text}) + "\n" for doc, text in texts.items())
     write_files(site.master.path("/tmp"), {"many.jsonl": records})

@@ -31,3 +31,14 @@ def test_the_readme(tmp_path):
     script = "\n".join(line for line in commands if "hdfs://" not in line)
     assert "camp" in execute("sh", script, tmp_path, env=os.environ | {"HOME": str(tmp_path)}).stdout
     assert (tmp_path / "output/report/index.html").exists()
+
+
+def test_the_tour(tmp_path):
+    shutil.copytree(ROOT / "examples", tmp_path / "examples")
+    _, asked, before, after, followed_up = (execute(*each, tmp_path).stdout for each in blocks("docs/tour.md"))
+    assert (tmp_path / "tour/report/index.html").exists()
+    assert "fog bell" in asked
+    digest = re.search(r"```text\n(.*)\n", (ROOT / "docs/tour.md").read_text())[1]
+    assert digest in after
+    assert "amber" not in before
+    assert "2026-03-10\t0\t0\t0\n2026-03-11\t7\t7\t" in followed_up

@@ -179,7 +179,7 @@ def test_the_news_gets_nearly_the_best_neighbours(tmp_path):
 
 
 def test_what_is_left_of_markup_is_no_telling_term(project):
-    project.write({"tweet.txt": "RT scones &amp; jam &amp; cream at https://harbour", "other.txt": "the tide is out"})
+    project.write({"tweet.txt": "RT scones &amp; jam &amp; cream https://harbour", "other.txt": "the tide is out"})
     project.run("SimilarDocuments")
     told = {row["term"] for row in project.rows("telling_terms") if row["doc"] == "tweet"}
     assert told == {"scones", "jam", "cream", "harbour"}

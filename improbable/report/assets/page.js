@@ -28,7 +28,7 @@ function pageOf(entry, page, overview, entries, asked, sought) {
       el("div", { class: "finding" }, el("h3", { lang: entry.language }, written("bdi", {}, phrase)), details),
       !opening.whole && written("blockquote", { lang: entry.language }, passage(row)));
     if (opening.whole) {
-      for (const event of ["pointerenter", "focusin"]) item.addEventListener(event, () => highlight([row]));
+      for (const event of ["mouseenter", "focusin"]) item.addEventListener(event, () => highlight([row]));
       for (const event of ["mouseleave", "focusout"]) item.addEventListener(event, () => highlight(usual));
     }
     return item;

@@ -70,6 +70,7 @@ def test_the_list_narrows_by_group_language_and_date(visit, report):
     page.get_by_label("From the start").select_option("2026-03-04")
     page.get_by_label("To the end").select_option("2026-03-08")
     names(page).first.click()
+    expect(page.locator("#text")).to_be_visible()
     page.reload()
     page.get_by_role("link", name="List", exact=True).click()
     expect(page.get_by_label("To the end")).to_have_value("2026-03-08")

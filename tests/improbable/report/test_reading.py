@@ -133,6 +133,7 @@ def test_a_reload_keeps_the_filter(visit, report):
     page = visit(report)
     assert found(page, "rice")
     names(page).first.click()
+    expect(page.locator("#text")).to_be_visible()
     page.reload()
     page.get_by_role("link", name="Next →").click()
     expect(page.locator("#text")).to_contain_text("ricer")

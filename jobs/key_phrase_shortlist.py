@@ -10,12 +10,13 @@ from improbable.arrays.columns import batch_of, coded, codes_of, compact, gather
 from improbable.arrays.encoded import by_code, encoded_batch, narrowed
 from improbable.phrases.schemas import COUNTS, KEYED, SHORTLISTED, WHOLE_COUNTS, of_candidates
 from improbable.phrases.shortlist import likeliest
+from improbable.phrases.spellings import phrases_at
 from improbable.storage.schemas import TERM_FREQUENCIES
 from jobs.base.shapes import JoinJob, Keyed
 
 
 class Shortlist(JoinJob):
-    INPUTS = (of_candidates("doc", "language", "key", "phrase", "is_whole", *COUNTS),)
+    INPUTS = (of_candidates("doc", "language", "key", "tokens", "is_whole", *COUNTS),)
     SHUFFLED = KEYED
     OUTPUT = SHORTLISTED
     OPTIONS: ClassVar = {"top": 10}
@@ -34,7 +35,7 @@ class Shortlist(JoinJob):
         rows = [
             compact(np.append(key_codes[chosen], tag_codes), keys),
             coded(np.append(docs[chosen], np.arange(len(batch))), batch["doc"]),
-            pa.concat_arrays([batch["phrase"].flatten().take(whole[chosen]), pa.repeat("", len(batch))]),
+            pa.concat_arrays([phrases_at(batch["tokens"].flatten(), whole[chosen]), pa.repeat("", len(batch))]),
             *(narrowed(np.append(counts[name].take(chosen), np.zeros(len(batch), np.int32))) for name in COUNTS),
         ]
         return Keyed(batch_of(TERM_FREQUENCIES, keys, df).filter(df > 0), encoded_batch(self.SHUFFLED, *rows))

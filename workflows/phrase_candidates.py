@@ -71,7 +71,7 @@ class KeyPhrasesOptions(LanguageOption, StopWordsOption):
 class PhraseCandidates(KeyPhrasesOptions, Stage):
     """Each document's language, and every run of words that could be a phrase, counted."""
 
-    VERSION = 2
+    VERSION = 3
     # Before DocumentLanguages, which can then take each document's language from here.
     priority = 1
 

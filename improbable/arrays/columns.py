@@ -9,6 +9,9 @@ import pyarrow.compute as pc
 
 from improbable.runtime.parallel import fill
 
+# `np.repeat` is quicker than a running sum only for runs of about this length or more.
+_LONG_RUN = 20
+
 
 def batch_of(schema: pa.Schema, *values: Any) -> pa.RecordBatch:
     return pa.record_batch(list(values), schema=schema)
@@ -66,6 +69,19 @@ def places_of(mask: np.ndarray) -> np.ndarray:
     return np.flatnonzero(mask)[:count]
 
 
+def packed_flags(*masks: np.ndarray) -> np.ndarray:
+    """Up to eight masks as the bits of one, so that one gather serves them all."""
+    packed = masks[-1].view(np.uint8).copy()
+    for mask in reversed(masks[:-1]):
+        packed += packed
+        packed += mask.view(np.uint8)
+    return packed
+
+
+def unpacked_flags(packed: np.ndarray, count: int) -> list[np.ndarray]:
+    return [packed & (1 << bit) != 0 for bit in range(count)]
+
+
 def mask_of(flags: pa.Array) -> np.ndarray:
     return flags.to_numpy(zero_copy_only=False)
 
@@ -98,7 +114,12 @@ def offsets_of(lists: pa.ListArray) -> np.ndarray:
 
 def parent_indices(bounds: np.ndarray) -> np.ndarray:
     """For each flattened value, the number of its list."""
-    return np.repeat(np.arange(len(bounds) - 1, dtype=np.int32), np.diff(bounds))
+    size = bounds[-1] - bounds[0]
+    if size > _LONG_RUN * len(bounds):
+        return np.repeat(np.arange(len(bounds) - 1, dtype=np.int32), np.diff(bounds))
+    steps = np.zeros(size + 1, np.int32)
+    np.add.at(steps, bounds[1:-1] - bounds[0], np.int32(1))
+    return np.cumsum(steps, out=steps)[:-1]
 
 
 def parent_indices_at(bounds: np.ndarray, places: np.ndarray) -> np.ndarray:
@@ -109,9 +130,9 @@ def parent_indices_at(bounds: np.ndarray, places: np.ndarray) -> np.ndarray:
 def ranges(starts: np.ndarray, stops: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """The integers of every range, end to end, and the bounds between the ranges."""
     bounds = np.append([0], np.cumsum(stops - starts))
-    found = np.repeat(starts - bounds[:-1], stops - starts)
-    found += np.arange(bounds[-1])
-    return found, bounds
+    steps = np.ones(bounds[-1] + 1, np.int64)
+    np.add.at(steps, bounds[:-1], starts - np.append([1], stops)[:-1])
+    return np.cumsum(steps, out=steps)[:-1], bounds
 
 
 def bytes_of(strings: pa.Array) -> tuple[np.ndarray, np.ndarray]:
@@ -129,7 +150,7 @@ def strings_of(data: np.ndarray | bytes, bounds: np.ndarray) -> pa.StringArray:
 def concatenated(strings: pa.Array, codes: np.ndarray, bounds: np.ndarray) -> pa.StringArray:
     """For each run of codes between two bounds, the strings that they index, as one."""
     data, offsets = bytes_of(pc.take(strings, codes, boundscheck=False))
-    return strings_of(data, offsets.take(bounds))
+    return strings_of(data, gather(offsets, bounds))
 
 
 def slices_of(data: np.ndarray, starts: np.ndarray, ends: np.ndarray) -> pa.LargeStringArray:
@@ -143,11 +164,6 @@ def spliced(values: np.ndarray, starts: np.ndarray, stops: np.ndarray) -> np.nda
     """These slices end to end, read-only. Each is copied whole, where a mask would go through it value by value."""
     starts, stops = (each.astype(np.int64) * values.itemsize for each in (starts, stops))
     return bytes_of(slices_of(values.view(np.uint8), starts, stops))[0].view(values.dtype)
-
-
-def sums_between(values: np.ndarray, bounds: np.ndarray, kind: type = np.int32) -> np.ndarray:
-    """The sum of each run of values, none of which is empty. It is `np.add.reduceat`, but quicker for short runs."""
-    return np.diff(np.cumsum(values, dtype=kind).take(bounds[1:] - 1), prepend=kind(0))
 
 
 def sum_by(codes: np.ndarray, counts: np.ndarray, size: int) -> np.ndarray:

@@ -23,7 +23,7 @@ def compared(rows: pa.RecordBatch, subcorpora: pa.RecordBatch, against: str, lea
     own = where(counts, (counts["subcorpus"] != NO_GROUP) & (np.bincount(codes, counts["count"]) >= least).take(codes))
     # The rows of a group of one document are whole already, but earlier periods are added up in order.
     if against == EARLIER or (subcorpora["group_documents"].to_numpy().take(own["subcorpus"]) > 1).any():
-        own = combined(own, rows["phrase"], "key", "subcorpus")
+        own = combined(own, rows["phrase"].take, "key", "subcorpus")
     figures = where(own, is_listed := own["count"] >= least)
 
     def totals(among: Counts, chosen: np.ndarray) -> Counts:

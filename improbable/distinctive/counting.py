@@ -1,5 +1,8 @@
 """Adding up each phrase's counts in each subcorpus, with copies and letterhead discounted beside them."""
 
+from collections.abc import Callable
+from functools import partial
+
 import numpy as np
 import pyarrow as pa
 
@@ -10,8 +13,9 @@ from improbable.distinctive import REST
 from improbable.distinctive.schemas import PHRASE_COUNTS, SUMS
 from improbable.distinctive.subcorpora import Subcorpora
 from improbable.phrases.schemas import of_candidates
+from improbable.phrases.spellings import phrases_at
 
-COUNTED = of_candidates("doc", "language", "key", "key_hash", "phrase", "tf", "first_clause", "final_clause")
+COUNTED = of_candidates("doc", "language", "key", "key_hash", "tokens", "tf", "first_clause", "final_clause")
 
 # Columns of PHRASE_COUNTS. `key` is a code, and `phrase` a place among some spellings.
 Counts = dict[str, np.ndarray]
@@ -35,10 +39,10 @@ def phrase_counts(
     A group must say a phrase `least` times for it to be listed.
     """
     counts = _in_documents(candidates, chosen, memberships, subcorpora, against == REST, least)
-    keys, spellings = codes_of(candidates["key"])[1], candidates["phrase"].flatten()
+    keys, spellings = codes_of(candidates["key"])[1], partial(phrases_at, candidates["tokens"].flatten())
     in_groups = where(counts, counts["subcorpus"] != NO_GROUP)
     own, totals = combined(in_groups, spellings, "key", "subcorpus", "in_total"), _totals(counts)
-    phrases = spellings.take(own.pop("phrase")), pa.repeat("", len(totals["key"]))
+    phrases = spellings(own.pop("phrase")), pa.repeat("", len(totals["key"]))
     found = {name: np.append(column, totals[name].astype(column.dtype)) for name, column in own.items()}
     return pa.record_batch(found | {"key": keys.take(found["key"]), "phrase": pa.concat_arrays(phrases)}, PHRASE_COUNTS)
 
@@ -98,7 +102,7 @@ def _in_documents(
     }
 
 
-def combined(counts: Counts, spellings: pa.Array, *by: str) -> Counts:
+def combined(counts: Counts, spellings: Callable[[np.ndarray], pa.Array], *by: str) -> Counts:
     """One row for each value of the columns `by`, in their order."""
     order = sort_order(*(counts[name] for name in by))
     starts = run_starts(*(counts[name].take(order) for name in by))
@@ -115,7 +119,7 @@ def combined(counts: Counts, spellings: pa.Array, *by: str) -> Counts:
     found["most"][several] = greatest = np.maximum.reduceat(most, starts)
     leading = np.flatnonzero(most == greatest.take(parents))
     phrases = counts["phrase"].take(rows.take(leading))
-    found["phrase"][several] = phrases.take(_preferred(parents.take(leading), spellings.take(phrases)))
+    found["phrase"][several] = phrases.take(_preferred(parents.take(leading), spellings(phrases)))
     return found
 
 

@@ -6,7 +6,7 @@ from functools import cached_property
 
 import numpy as np
 
-from improbable.arrays.columns import after, gather, parent_indices, places_of, sums_between
+from improbable.arrays.columns import after, gather, parent_indices, places_of
 from improbable.arrays.sorting import run_starts, sort_order, starts_run
 from improbable.phrases.roles import Roles
 from improbable.phrases.tokens import Tokens
@@ -52,11 +52,10 @@ class Occurrences:
         return gather(of_phrase, self.parents)
 
     def count(self, of_occurrence: np.ndarray) -> np.ndarray:
-        return sums_between(of_occurrence, self.bounds)
-
-    def count_at(self, of_token: np.ndarray) -> np.ndarray:
-        """How many of each phrase's occurrences start at a flagged token."""
-        return self.count(gather(of_token, self.places))
+        """How many of each phrase's occurrences are flagged."""
+        found = np.zeros(len(self.tf), np.int32)
+        np.add.at(found, gather(self.parents, places_of(of_occurrence)), np.int32(1))
+        return found
 
     def greatest(self, of_occurrence: np.ndarray) -> np.ndarray:
         found = np.zeros(len(self.tf), of_occurrence.dtype)
@@ -112,10 +111,10 @@ def _grouped(words: int, places: np.ndarray, tokens: Tokens, stems: np.ndarray) 
 
 def commonest_spelt(phrases: Occurrences, tokens: Tokens) -> np.ndarray:
     """An occurrence of each in its commonest spelling. Of those that tie: the fewest capitals, then the earliest."""
-    is_like_first = np.ones(len(phrases.places), bool)
+    is_unlike_first = np.zeros(len(phrases.places), bool)
     for codes in phrases.parts(tokens.codes):
-        is_like_first &= codes == phrases.spread(codes.take(phrases.bounds[:-1]))
-    is_open, best = 2 * phrases.count(is_like_first) <= phrases.tf, phrases.firsts.copy()
+        is_unlike_first |= codes != phrases.spread(codes.take(phrases.bounds[:-1]))
+    is_open, best = 2 * phrases.count(is_unlike_first) >= phrases.tf, phrases.firsts.copy()
     best[np.flatnonzero(is_open)] = _by_vote(phrases.where(is_open), tokens)
     return best
 

@@ -68,7 +68,7 @@ def _candidates(documents: pa.RecordBatch, is_long: bool, options: PhraseOptions
         del prose
         found = _in_tokens(tokens, detected, options)
     whole = found.rows.select(["doc", *WHOLE_COUNTS]).take(np.flatnonzero(mask_of(found.rows["is_whole"])))
-    of_every = "key", "key_hash", "phrase", "tf", "first_clause", "final_clause", "is_whole"
+    of_every = "key", "key_hash", "tokens", "tf", "first_clause", "final_clause", "is_whole"
     return encoded_batch(
         CANDIDATES,
         documents["doc"],

@@ -20,7 +20,8 @@ CANDIDATES = columns(
     # A key is a language and stems.
     key=pa.list_(NAME),
     key_hash=pa.list_(pa.uint32()),
-    phrase=pa.list_(pa.string()),
+    # The phrase as it is most often written. Few are ever shown, so they are left for `phrases_at` to join.
+    tokens=pa.list_(pa.list_(NAME)),
     tf=_NUMBERS,
     # Where in `clauses` its first and its final occurrence lie.
     first_clause=_NUMBERS,

@@ -11,6 +11,7 @@ import pyarrow as pa
 from improbable.arrays.columns import bytes_of, coded, codes_of, mask_of, spliced, sum_by
 from improbable.arrays.encoded import narrowed
 from improbable.arrays.sorting import run_starts, sort_order, starts_run
+from improbable.phrases.spellings import phrases_at
 from improbable.runtime.parallel import in_threads
 from improbable.runtime.tuning import release_freed_memory
 from improbable.storage.arrow_file import compressed
@@ -57,13 +58,14 @@ def as_document(data: np.ndarray) -> Prose:
 
 def in_buckets(rows: pa.RecordBatch) -> list[bytes]:
     """What `count_candidates` gave for a section, by the keys' hashes. It is compressed, to wait for the others."""
-    rows = rows.set_column(rows.schema.get_field_index("key"), "key", rows["key"].dictionary_decode())
+    phrases, keys = phrases_at(rows["tokens"], np.arange(len(rows))), rows["key"].dictionary_decode()
+    rows = rows.drop_columns(["tokens", "key"]).append_column("phrase", phrases).append_column("key", keys)
     numbers = rows["key_hash"].to_numpy() % _BUCKETS
     return [compressed(rows.take(np.flatnonzero(numbers == number))) for number in range(_BUCKETS)]
 
 
 def merged(sections: Sequence[list[bytes]], lengths: np.ndarray) -> pa.RecordBatch:
-    """One row for each key, from sections of so many words. No clause is listed for it."""
+    """One row for each key, from sections of so many words. No clause is listed for it, and its phrase is one token."""
     release_freed_memory()
     buckets = ([each.pop() for each in sections] for _ in range(_BUCKETS))
     found = list(in_threads(partial(_merged, words_above=np.cumsum(lengths) - lengths), buckets, AT_ONCE))
@@ -71,8 +73,10 @@ def merged(sections: Sequence[list[bytes]], lengths: np.ndarray) -> pa.RecordBat
     for name in list(found[0]):
         release_freed_memory()
         columns[name] = _joined([each.pop(name) for each in found])
-    keys, unlisted = columns["key"], np.zeros(len(columns["key"]), np.uint8)
-    changed = {"key": coded(np.arange(len(keys)), keys), "first_clause": unlisted, "final_clause": unlisted}
+    numbers, unlisted = np.arange(len(columns["key"]) + 1, dtype=np.int32), np.zeros(len(columns["key"]), np.uint8)
+    keys, phrases = (coded(numbers[:-1], columns.pop(name)) for name in ("key", "phrase"))
+    tokens = pa.ListArray.from_arrays(numbers, phrases)
+    changed = {"key": keys, "tokens": tokens, "first_clause": unlisted, "final_clause": unlisted}
     return pa.record_batch(columns | changed)
 
 

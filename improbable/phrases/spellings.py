@@ -7,7 +7,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from improbable.arrays.columns import bytes_of, codes_of, gather, mask_of
+from improbable.arrays.columns import bytes_of, codes_of, concatenated, gather, mask_of, offsets_of, ranges
 from improbable.arrays.string_index import StringIndex
 from improbable.text import rules
 from improbable.text.rules import APOSTROPHES
@@ -126,6 +126,13 @@ class Spellings:
     @cached_property
     def is_possessive(self) -> np.ndarray:
         return np.any([mask_of(pc.starts_with(self.written, each)) for each in APOSTROPHES], axis=0)
+
+
+def phrases_at(tokens: pa.ListArray, rows: np.ndarray) -> pa.StringArray:
+    """Those rows of some lists of spellings, as text."""
+    (codes, written), offsets = codes_of(tokens), offsets_of(tokens)
+    places, bounds = ranges(offsets.take(rows), offsets.take(rows + 1))
+    return pc.ascii_rtrim(concatenated(written, gather(codes, places), bounds), " ")
 
 
 def _among_chosen(strings: pa.Array, chosen: np.ndarray, test: Callable[[pa.Array], pa.Array]) -> np.ndarray:

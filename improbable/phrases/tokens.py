@@ -2,7 +2,6 @@
 
 import re
 import string
-from functools import reduce
 
 import numpy as np
 import pyarrow as pa
@@ -18,8 +17,10 @@ from improbable.arrays.columns import (
     gather,
     mask_of,
     offsets_of,
+    packed_flags,
     parent_indices_at,
     strings_of,
+    unpacked_flags,
 )
 from improbable.arrays.encoded import combinations
 from improbable.phrases.spellings import HYPHENS, Spellings
@@ -73,14 +74,13 @@ class Tokens:
 
     def flags(self, *of_spelling: np.ndarray) -> list[np.ndarray]:
         """`each` for up to eight masks, in little more than the time of one."""
-        packed = self.each(reduce(np.add, (mask.view(np.uint8) * (1 << bit) for bit, mask in enumerate(of_spelling))))
-        return [packed & (1 << bit) != 0 for bit in range(len(of_spelling))]
+        return unpacked_flags(self.each(packed_flags(*of_spelling)), len(of_spelling))
 
     def by_document(self, of_document: np.ndarray) -> np.ndarray:
         return np.repeat(of_document, np.diff(self.bounds))
 
     def at(self, positions: np.ndarray, of_spelling: np.ndarray) -> np.ndarray:
-        return gather(of_spelling, self.codes.take(positions))
+        return gather(of_spelling, gather(self.codes, positions))
 
     def docs_at(self, positions: np.ndarray) -> np.ndarray:
         """The documents of these ascending tokens."""
@@ -103,7 +103,8 @@ def _folded(data: np.ndarray) -> bytearray:
     # After a small letter, a full stop cannot be an initial's.
     is_stop = (middle == ord(".")) & (previous - ord("a") < 26) | (middle == ord("!")) | (middle == ord("?"))
     is_comma = middle == ord(",")
-    middle -= ((is_stop & is_last) * (middle - _STOP)) | ((is_comma & is_last) * np.uint8(ord(",") - _COMMA))
+    drops = is_stop.view(np.uint8) * (middle - _STOP) | is_comma.view(np.uint8) * (ord(",") - _COMMA)
+    middle -= drops * is_last.view(np.uint8)
     return text
 
 

@@ -17,6 +17,7 @@ from improbable.distinctive.schemas import EXPLAINED, SUBCORPORA
 from improbable.errors import MissingInputError
 from improbable.metadata.groups import nearest
 from improbable.phrases.schemas import of_candidates
+from improbable.phrases.spellings import phrases_at
 from improbable.query import selection
 from improbable.query.as_written import find_as_written
 from improbable.query.passages import passage_of, with_passages
@@ -94,13 +95,13 @@ class Groups:
         """A row for each of these phrases in each document that has it, in any group or none. No text is read."""
 
         def in_part(part: str) -> pa.RecordBatch:
-            (found,) = read_part(part, of_candidates("doc", "key", "phrase", "tf"))
+            (found,) = read_part(part, of_candidates("doc", "key", "tokens", "tf"))
             members = self.memberships_of(found)
             codes, known = codes_of(found["key"])
             rows = np.flatnonzero(mask_of(pc.is_in(known, keys)).take(codes))
             docs = members.select(["doc", "groups", "terms", "weight"])
             doc, groups, *sizes = docs.take(parent_indices_at(offsets_of(found["key"]), rows)).columns
-            own = (found[name].flatten().take(rows) for name in ("tf", "phrase"))
+            own = found["tf"].flatten().take(rows), phrases_at(found["tokens"].flatten(), rows)
             return batch_of(OCCURRENCES, known.take(codes.take(rows)), doc, groups, *own, *sizes)
 
         return in_threads(in_part, self.candidate_parts)

@@ -12,6 +12,7 @@ from improbable.distinctive.counting import COUNTED, phrase_counts
 from improbable.distinctive.measures import LEAST_COUNT
 from improbable.distinctive.subcorpora import Subcorpora
 from improbable.phrases.schemas import of_candidates
+from improbable.phrases.spellings import phrases_at
 from improbable.query.groups import Groups
 from improbable.runtime.parallel import in_threads
 from improbable.storage.parts import read_part
@@ -27,8 +28,9 @@ def keys_spelt(groups: Groups, group: str, phrase: str) -> pa.Array:
         return np.flatnonzero(mask_of(pc.equal(closed_up, terms)))
 
     def in_part(part: str) -> pa.Array:
-        (found,) = read_part(part, of_candidates("key", "phrase"))
-        return found["key"].flatten().take(among(found["phrase"].flatten())).dictionary_decode()
+        (found,) = read_part(part, of_candidates("key", "tokens"))
+        keys = found["key"].flatten()
+        return keys.take(among(phrases_at(found["tokens"].flatten(), np.arange(len(keys))))).dictionary_decode()
 
     listed = groups.phrases([group])
     if len(listed) and len(places := among(listed["phrase"])):

@@ -51,8 +51,11 @@ class PhraseScores(ReduceJob):
 
     def map_batch(self, batch: pa.RecordBatch) -> pa.RecordBatch:
         members = memberships.read(self.options.memberships, batch["doc"])
-        chosen = self.key_filter.wanted(batch) if self.key_filter else np.arange(len(batch["tf"].flatten()))
-        return phrase_counts(batch, chosen, members, self.subcorpora, self.against, LEAST_COUNTS[self.options.measure])
+        hashes, least = batch["key_hash"].flatten().to_numpy(), LEAST_COUNTS[self.options.measure]
+        chosen = (
+            np.flatnonzero(self.key_filter.often_in_some_group(hashes)) if self.key_filter else np.arange(len(hashes))
+        )
+        return phrase_counts(batch, chosen, members, self.subcorpora, self.against, least, self.key_filter)
 
     def reduce_batch(self, rows: pa.RecordBatch) -> pa.RecordBatch:
         figures = compared(rows, self.table, self.against, LEAST_COUNTS[self.options.measure])

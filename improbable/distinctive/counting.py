@@ -6,10 +6,11 @@ from functools import partial
 import numpy as np
 import pyarrow as pa
 
-from improbable.arrays.columns import bytes_of, codes_of, offsets_of, parent_indices, ranges
+from improbable.arrays.columns import bytes_of, codes_of, gather, offsets_of, parent_indices, ranges
 from improbable.arrays.hashing import hash_strings
 from improbable.arrays.sorting import run_starts, sort_order
 from improbable.distinctive import REST
+from improbable.distinctive.key_filter import KeyFilter
 from improbable.distinctive.schemas import PHRASE_COUNTS, SUMS
 from improbable.distinctive.subcorpora import Subcorpora
 from improbable.phrases.schemas import of_candidates
@@ -33,12 +34,13 @@ def phrase_counts(
     subcorpora: Subcorpora,
     against: str,
     least: int,
+    key_filter: KeyFilter | None = None,
 ) -> pa.RecordBatch:
     """PHRASE_COUNTS of the `chosen` flattened candidates, from their documents' rows of COUNTED and of MEMBERSHIPS.
 
     A group must say a phrase `least` times for it to be listed.
     """
-    counts = _in_documents(candidates, chosen, memberships, subcorpora, against == REST, least)
+    counts = _in_documents(candidates, chosen, memberships, subcorpora, against == REST, least, key_filter)
     keys, spellings = codes_of(candidates["key"])[1], partial(phrases_at, candidates["tokens"].flatten())
     in_groups = where(counts, counts["subcorpus"] != NO_GROUP)
     own, totals = combined(in_groups, spellings, "key", "subcorpus", "in_total"), _totals(counts)
@@ -68,11 +70,12 @@ def _in_documents(
     subcorpora: Subcorpora,
     against_rest: bool,
     least: int,
+    key_filter: KeyFilter | None,
 ) -> Counts:
     """A row for each candidate of each document in each of its groups."""
     groups, bounds = memberships["groups"], np.searchsorted(chosen, offsets_of(candidates["key"]))
     members = parent_indices(offsets_of(groups))
-    own = subcorpora.find(groups.flatten(), candidates["language"].take(members))
+    own = subcorpora.find(names := groups.flatten(), candidates["language"].take(members))
     smallest = np.full(len(candidates), np.inf)
     np.minimum.at(smallest, members, subcorpora.table["weighted_group_documents"].to_numpy().take(own))
 
@@ -85,12 +88,16 @@ def _in_documents(
         chosen.take(ranges(bounds.take(members), bounds.take(members + 1))[0]),
         np.diff(bounds).take(members),
     )
-    tf = candidates["tf"].flatten().to_numpy().take(rows)
+    tf, hashes = (gather(candidates[name].flatten().to_numpy(), rows) for name in ("tf", "key_hash"))
     weights = _weights(candidates, rows, np.repeat(members, lengths), memberships, smallest)
     own = np.repeat(own.astype(np.int32), lengths)
     if against_rest:
-        # What a group of one document says seldom cannot be listed, and that is most of what it says.
-        np.putmask(own, np.repeat(is_alone, lengths) & (tf < least), NO_GROUP)
+        # What a group says seldom cannot be listed, and that is most of what it says.
+        is_seldom = np.repeat(is_alone, lengths) & (tf < least)
+        if key_filter:
+            grouped = slice(lengths[: len(names)].sum())
+            is_seldom[grouped] |= ~key_filter.often_in(names, lengths[: len(names)], hashes[grouped])
+        own[np.flatnonzero(is_seldom)] = NO_GROUP
     weighted = tf * weights
     return {
         "key": candidates["key"].flatten().indices.to_numpy().take(rows),
@@ -112,11 +119,12 @@ def combined(counts: Counts, spellings: Callable[[np.ndarray], pa.Array], *by: s
     # Most phrases are in one document, and are done.
     several = np.flatnonzero(sizes > 1)
     places, bounds = ranges(starts.take(several), (starts + sizes).take(several))
-    rows, starts = order.take(places), bounds[:-1]
+    rows, parents = order.take(places), parent_indices(bounds).astype(np.intp)
     for name in SUMS:
-        found[name][several] = np.add.reduceat(counts[name].take(rows), starts)
-    most, parents = counts["most"].take(rows), parent_indices(bounds)
-    found["most"][several] = greatest = np.maximum.reduceat(most, starts)
+        found[name][several] = np.bincount(parents, counts[name].take(rows))
+    most, greatest = counts["most"].take(rows), np.zeros(len(several))
+    np.maximum.at(greatest, parents, most)
+    found["most"][several] = greatest
     leading = np.flatnonzero(most == greatest.take(parents))
     phrases = counts["phrase"].take(rows.take(leading))
     found["phrase"][several] = phrases.take(_preferred(parents.take(leading), spellings(phrases)))

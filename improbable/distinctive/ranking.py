@@ -4,7 +4,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from improbable.arrays.columns import codes_of, offsets_of
+from improbable.arrays.columns import codes_of, offsets_of, parent_indices, ranges
 from improbable.arrays.sorting import alphabetical_ranks, descending, sort_order
 from improbable.arrays.top_k import top_k
 from improbable.phrases.candidates import LONGEST
@@ -69,9 +69,12 @@ def _relations(groups: np.ndarray, keys: pa.Array) -> list[np.ndarray]:
     at_start, at_end = firsts == 0, stops == words.take(rows)
 
     def pairs(left: np.ndarray, right: np.ndarray) -> list[np.ndarray]:
-        sides = (pa.table({"run": runs[mask], name: rows[mask]}) for name, mask in (("left", left), ("right", right)))
-        joined = next(sides).join(next(sides), "run", join_type="inner", use_threads=False)
-        return [joined[name].to_numpy() for name in ("left", "right")]
+        """Each row of one side with each of the other's that has the same run."""
+        wanted, known = runs.compress(left), runs.compress(right)
+        ends = np.append([0], np.bincount(known, minlength=len(runs)).cumsum())
+        places, matches = ranges(ends.take(wanted), ends.take(wanted + 1))
+        in_order = rows.compress(right).take(sort_order(known))
+        return [rows.compress(left).take(parent_indices(matches)), in_order.take(places)]
 
     is_all, is_several = at_start & at_end, stops - firsts > 1
     return [*pairs(is_all, ~is_all), *pairs(at_end & ~at_start & is_several, at_start & ~at_end)]

@@ -1,6 +1,6 @@
 """Stop words, stemmers, and which language a document is in."""
 
-from functools import cache
+from functools import cache, lru_cache
 from typing import NamedTuple
 
 import numpy as np
@@ -68,6 +68,7 @@ def lists_holding(spellings: Spellings) -> np.ndarray:
     return np.append(bits, np.uint64(0)).take(places).take(spellings.term_codes)
 
 
+@lru_cache(1)
 def corpus_shares(table: TermTable) -> np.ndarray:
     """The share of the corpus's terms that each language's list holds."""
     words, bits = _stop_lists()

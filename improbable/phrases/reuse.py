@@ -27,7 +27,8 @@ def evidence(tokens: Tokens, languages: np.ndarray, table: TermTable) -> list[pa
     unlisted = np.flatnonzero(rests_on_corpus(tokens, languages))
     terms = tokens.spellings.terms
     is_used = np.bincount(tokens.at(unlisted, tokens.spellings.term_codes), minlength=len(terms)) > 0
-    terms = terms.filter(is_used & (pc.utf8_length(terms).to_numpy() <= LONGEST_COMMON))
+    terms = terms.filter(is_used)
+    terms = terms.filter(pc.utf8_length(terms).to_numpy() <= LONGEST_COMMON)
     is_common, rows = is_common_in_corpus(terms, table), np.arange(len(tokens.bounds), dtype=np.int32)
     kinds = (terms.filter(is_common), terms.filter(~is_common))
     return [pa.ListArray.from_arrays(rows.clip(0, 1) * len(each), each) for each in kinds]

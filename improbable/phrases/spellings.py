@@ -8,6 +8,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from improbable.arrays.columns import bytes_of, codes_of, concatenated, gather, mask_of, offsets_of, ranges
+from improbable.arrays.hashing import words_in
 from improbable.arrays.string_index import StringIndex
 from improbable.text import rules
 from improbable.text.rules import APOSTROPHES
@@ -40,7 +41,8 @@ class Spellings:
         self._index = StringIndex(self.terms)
         self.letters = pc.utf8_length(terms).to_numpy()
         data, bounds = bytes_of(written)
-        self._first_bytes = data.take(bounds[:-1])
+        self._first_bytes, self._sizes = data.take(bounds[:-1]), np.diff(bounds)
+        self._last_bytes = words_in(np.append(np.zeros(4, np.uint8), data))[bounds[1:]].astype(np.uint32)
         self.is_word = self.letters > 0
 
     def matches(self, pattern: str, where: np.ndarray | None = None) -> np.ndarray:
@@ -56,8 +58,12 @@ class Spellings:
         return gather(found, self.term_codes)
 
     def ends_with(self, *endings: str) -> np.ndarray:
-        found = [mask_of(pc.ends_with(self.written, ending)) for ending in endings]
-        return self.is_word & np.any(found, axis=0)
+        """Each is of a few bytes."""
+        found = np.zeros(len(self.written), bool)
+        for ending in map(str.encode, endings):
+            last_bytes = self._last_bytes >> np.uint32(8 * (4 - len(ending)))
+            found |= (last_bytes == int.from_bytes(ending, "little")) & (self._sizes >= len(ending))
+        return self.is_word & found
 
     @cached_property
     def is_capitalised(self) -> np.ndarray:
@@ -125,7 +131,8 @@ class Spellings:
 
     @cached_property
     def is_possessive(self) -> np.ndarray:
-        return np.any([mask_of(pc.starts_with(self.written, each)) for each in APOSTROPHES], axis=0)
+        could_be = np.isin(self._first_bytes, [each.encode()[0] for each in APOSTROPHES])
+        return self.matches(f"^[{APOSTROPHES}]", could_be)
 
 
 def phrases_at(tokens: pa.ListArray, rows: np.ndarray) -> pa.StringArray:

@@ -6,6 +6,7 @@ import pyarrow.compute as pc
 
 from improbable.arrays.columns import ranges
 from improbable.arrays.hashing import hash_strings
+from improbable.arrays.sorting import run_starts
 
 
 class StringIndex:
@@ -16,7 +17,8 @@ class StringIndex:
 
     def find(self, wanted: pa.Array) -> pa.Array:
         """The place of each, or null."""
-        hashes = np.unique(hash_strings(wanted))
+        hashes = np.sort(hash_strings(wanted))
+        hashes = hashes.take(run_starts(hashes))
         alike = self._order.take(
             ranges(self._hashes.searchsorted(hashes), self._hashes.searchsorted(hashes, "right"))[0]
         )

@@ -32,17 +32,18 @@ def top_k(
 
     `tie_break` gives sort keys for the rows that tie at the cut. By default the earliest stay.
     """
+    groups = groups.astype(np.intp, copy=False)
     sizes = np.bincount(groups)
     if sizes.max(initial=0) <= k:
         return np.arange(len(groups))
     keys = descending(weights)
-    packed = groups.astype(np.uint64) << np.uint64(32)
+    packed = groups.view(np.uint64) << np.uint64(32)
     packed |= keys
     packed.sort()
     last_kept = np.cumsum(sizes) - sizes + np.minimum(sizes, k) - 1
     cut = packed.take(last_kept).astype(np.uint32).take(groups)
     kept, tied = keys < cut, np.flatnonzero(keys == cut)
-    room = k - np.bincount(groups[kept], minlength=len(sizes))
+    room = k - np.bincount(groups.compress(kept), minlength=len(sizes))
     tied = tied.take(sort_order(groups.take(tied), tie_break(tied)))
     tied_groups = groups.take(tied)
     kept[tied[ranks_in_groups(tied_groups) <= room.take(tied_groups)]] = True

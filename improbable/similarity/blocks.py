@@ -12,6 +12,8 @@ import pyarrow as pa
 from improbable.arrays.columns import codes_of, compact, concat, mask_of, offsets_of
 from improbable.arrays.hashing import hash_strings
 from improbable.arrays.row_queue import RowQueue
+from improbable.arrays.sorting import run_starts
+from improbable.runtime.parallel import in_threads
 from improbable.similarity.schemas import VECTORS
 from improbable.storage.arrow_file import read_batch, write_batch
 
@@ -36,10 +38,10 @@ def blocks_of(
         yield concat(list(batches)).sort_by("doc"), np.arange(vectors)
         return
     count = -(-_PLACES * vectors // capacity)
-    bounds = [_spill(batch, count, scratch / str(number)) for number, batch in enumerate(batches)]
+    bounds = list(in_threads(lambda each: _spill(each[1], count, scratch / str(each[0])), enumerate(batches)))
     for block in range(count):
         slices = (read_batch(scratch / str(n))[edges[block] : edges[block + 1]] for n, edges in enumerate(bounds))
-        members = RowQueue(map(_compacted, filter(len, slices)), _PLACED)
+        members = RowQueue(in_threads(_compacted, filter(len, slices)), _PLACED)
         # One term can be the heaviest of any number of vectors.
         while len(held := members.pop(capacity * 3 // 2).sort_by("doc")):
             yield held, np.flatnonzero(mask_of(held["is_home"]))
@@ -50,7 +52,8 @@ def _spill(vectors: pa.RecordBatch, count: int, path: Path) -> np.ndarray:
     (codes, vocabulary), offsets = codes_of(vectors["terms"]), offsets_of(vectors["terms"])
     heaviest = np.minimum(offsets[:-1, None] + np.arange(_PLACES), offsets[1:, None] - 1)
     chosen = (hash_strings(vocabulary) % np.uint64(count)).astype(np.int64).take(codes.take(heaviest))
-    blocks, rows = np.divmod(np.unique(chosen * len(vectors) + np.arange(len(vectors))[:, None]), len(vectors))
+    placed = np.sort(chosen * len(vectors) + np.arange(len(vectors))[:, None], axis=None)
+    blocks, rows = np.divmod(placed.take(run_starts(placed)), len(vectors))
     write_batch(path, vectors.take(rows).append_column("is_home", pa.array(blocks == chosen[rows, 0])))
     return np.searchsorted(blocks, np.arange(count + 1))
 

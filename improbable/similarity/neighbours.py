@@ -12,7 +12,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from scipy.sparse import csr_array
 
-from improbable.arrays.columns import batch_of, codes_of, compact, offsets_of, parent_indices
+from improbable.arrays.columns import batch_of, coded, codes_of, gather, offsets_of, parent_indices, ranges
 from improbable.arrays.hashing import hash_strings
 from improbable.arrays.sorting import descending, sort_order
 from improbable.arrays.top_k import ranks_in_groups, top_k
@@ -25,7 +25,7 @@ _SHARED_TERMS = 5
 _FEW_DOCUMENTS, _FEW_PRODUCTS = 2000, 600_000_000
 _MANY_DOCUMENTS = 100_000
 _NO_ENTRY = ~np.uint64(0)
-_WEIGHTS_AT_ONCE = 1 << 21
+_WEIGHTS_AT_ONCE, _TERMS_AT_ONCE = 1 << 21, 1 << 13
 
 Pairs = tuple[np.ndarray, np.ndarray, np.ndarray]
 
@@ -67,7 +67,8 @@ def similar_documents(vectors: pa.RecordBatch, asked: np.ndarray, top: int, tota
         docs, others, scores = (each.take(order[kept]) for each in (docs, others, scores))
         copies = sizes.take(clusters.take(others)) - 1 - (clusters.take(others) == clusters.take(docs))
         ids, shared = vectors["doc"], matrix.shared_terms(docs, others)
-        cells = compact(docs, ids), ranks[kept].astype(np.int32), scores, ids.take(others), shared, copies
+        codes, named = codes_of(pa.array(docs))
+        cells = coded(codes, ids.take(named)), ranks[kept].astype(np.int32), scores, ids.take(others), shared, copies
         return batch_of(STAGES["similar_documents"], *cells)
 
     return in_threads(rows_for, matrix.in_steps(asked, max(top, 20)))
@@ -91,28 +92,24 @@ class _Matrix:
         order = np.argsort(hash_strings(vocabulary))
         numbers = np.empty(len(order), np.int32)
         numbers[order] = np.arange(len(order))
-        self._vocabulary, self._terms = vocabulary.take(order), numbers.take(codes)
-        self._weights, bounds = vectors["weights"].flatten().to_numpy(), offsets_of(vectors["weights"])
-        self._bounds, self._rows, self.lengths = bounds, parent_indices(bounds), np.diff(bounds)
-        self._places = np.arange(len(codes), dtype=np.int32) - bounds.take(self._rows)
-        self._whole = self._sparse(np.arange(len(codes)))
-        self._whole.sort_indices()
-        self.products = int(np.sum(np.bincount(self._terms) ** 2))
+        self._vocabulary, bounds = vocabulary.take(order), offsets_of(vectors["weights"])
+        self.lengths, cells = np.diff(bounds), (vectors["weights"].flatten().to_numpy(), gather(numbers, codes), bounds)
+        self._heaviest_first = csr_array(cells, (len(vectors), len(vocabulary)))
+        self._by_term = self._heaviest_first.T.tocsr()
+        self._whole = self._by_term.T.tocsr()
+        self.products = int(np.sum(np.diff(self._by_term.indptr).astype(np.int64) ** 2))
 
     def in_steps(self, queries: np.ndarray, candidates: int) -> list[np.ndarray]:
         step = max(1, _WEIGHTS_AT_ONCE // (candidates * max(64, int(self.lengths.max()))))
         return [queries[first : first + step] for first in range(0, len(queries), step)]
 
     def search(self, limits: SearchLimits, is_eligible: np.ndarray) -> Callable[[np.ndarray], Pairs]:
-        eligible = np.flatnonzero(is_eligible.take(self._rows))
         is_exact = limits.probes >= self.lengths.max() and limits.champions >= len(self.lengths)
-        if not is_exact:
-            eligible = eligible[top_k(self._terms.take(eligible), self._weights.take(eligible), limits.champions)]
-        probes = self._whole if is_exact else self._sparse(np.flatnonzero(self._places < limits.probes))
-        champions = self._sparse(eligible).T.tocsr()
+        champions = self._champions(limits.champions, is_eligible)
 
         def nearest_to(queries: np.ndarray) -> Pairs:
-            rows, others, products = _largest(probes[queries] @ champions, limits.candidates + 1)
+            probes = self._whole[queries] if is_exact else self._heaviest(queries, limits.probes)
+            rows, others, products = _largest(probes @ champions, limits.candidates + 1)
             apart = queries.take(rows) != others
             docs, others = queries.take(rows[apart]), others[apart]
             return docs, others, products[apart] if is_exact else self.cosines(docs, others)
@@ -145,21 +142,39 @@ class _Matrix:
         bounds = np.searchsorted(pairs, np.arange(len(docs) + 1))
         return pc.binary_join(pa.ListArray.from_arrays(bounds, words), ", ")
 
-    def _sparse(self, chosen: np.ndarray) -> csr_array:
-        """Of the weights at these ascending places."""
-        bounds = np.searchsorted(chosen, self._bounds).astype(np.int32)
-        cells = self._weights.take(chosen), self._terms.take(chosen), bounds
-        return csr_array(cells, (len(self.lengths), len(self._vocabulary)))
+    def _heaviest(self, rows: np.ndarray, count: int) -> csr_array:
+        """These vectors, with no more than so many terms."""
+        starts = self._heaviest_first.indptr.take(rows)
+        return _entries_at(self._heaviest_first, *ranges(starts, starts + self.lengths.take(rows).clip(max=count)))
+
+    def _champions(self, count: int, is_eligible: np.ndarray) -> csr_array:
+        """A row for each term."""
+        lists = self._by_term
+
+        def of_terms(bounds: np.ndarray) -> np.ndarray:
+            eligible = np.flatnonzero(gather(is_eligible, lists.indices[bounds[0] : bounds[-1]]))
+            terms = parent_indices(np.searchsorted(eligible, bounds - bounds[0]))
+            eligible += bounds[0]
+            return eligible.take(top_k(terms, gather(lists.data, eligible), count))
+
+        steps = (lists.indptr[first : first + _TERMS_AT_ONCE + 1] for first in range(0, lists.shape[0], _TERMS_AT_ONCE))
+        chosen = np.concatenate(list(in_threads(of_terms, steps)))
+        return _entries_at(lists, chosen, np.searchsorted(chosen, lists.indptr))
+
+
+def _entries_at(matrix: csr_array, places: np.ndarray, bounds: np.ndarray) -> csr_array:
+    """`bounds` divide them into rows."""
+    cells = matrix.data.take(places), matrix.indices.take(places), bounds.astype(np.int32)
+    return csr_array(cells, (len(bounds) - 1, matrix.shape[1]))
 
 
 def _largest(matrix: csr_array, count: int) -> Pairs:
     """The rows, columns and values of each row's largest entries, in that order. Ties go to the earlier column."""
     sizes = np.diff(matrix.indptr)
     # As a table of integers that sort by value and then by column, padded with one that sorts last.
+    entries = np.stack([matrix.indices.astype(np.uint32), descending(matrix.data)], axis=1).view("<u8").ravel()
     packed = np.full((len(sizes), max(sizes.max(initial=0), count)), _NO_ENTRY)
-    packed[np.arange(packed.shape[1]) < sizes[:, None]] = descending(matrix.data).astype(
-        np.uint64
-    ) << 32 | matrix.indices.astype(np.uint32)
+    packed[np.arange(packed.shape[1], dtype=sizes.dtype) < sizes[:, None]] = entries
     packed.partition(count - 1)
     packed = np.sort(packed[:, :count]).ravel()
     found = np.flatnonzero(packed != _NO_ENTRY)

@@ -14,8 +14,8 @@ scheduler: $(VENV)/installed-scheduler
 test: $(VENV)/installed-dev
 	$(PYTEST) -m 'not trial' $(ARGS)
 
-test-all: test
-	$(PYTEST) -m trial $(ARGS)
+test-all: $(VENV)/installed-dev
+	$(PYTEST) $(ARGS)
 
 check-docker: $(VENV)/installed-dev
 	PYTHONPATH=tests/support $(BIN)/python tests/docker/check.py

@@ -11,7 +11,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from improbable.arrays.columns import batch_of, codes_of, gather, offsets_of
+from improbable.arrays.columns import batch_of, codes_of, offsets_of
 from improbable.arrays.string_index import StringIndex
 from improbable.metadata.dates import read_dates
 from improbable.metadata.schemas import FIELDS, counter_of
@@ -20,7 +20,7 @@ from improbable.readers.fields import fold
 from improbable.readers.metadata import LONGEST_VALUE
 from improbable.storage.arrow_file import read_batch
 from improbable.storage.schemas import PREPARED, schema_of
-from improbable.text.tokeniser import is_term
+from improbable.text.tokeniser import LINE_END
 from jobs.base.shapes import MapJob
 
 Lookup = Callable[[str], pa.ListArray]
@@ -114,7 +114,7 @@ class DocumentFields(MapJob):
 
 def _term_counts(terms: pa.ListArray) -> np.ndarray:
     codes, vocabulary = codes_of(terms)
-    line_ends, bounds = np.flatnonzero(gather(~is_term(vocabulary), codes)), offsets_of(terms)
+    line_ends, bounds = np.flatnonzero(codes == pc.index(vocabulary, LINE_END).as_py()), offsets_of(terms)
     return np.diff(bounds - np.searchsorted(line_ends, bounds))
 
 

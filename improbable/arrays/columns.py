@@ -163,7 +163,7 @@ def slices_of(data: np.ndarray, starts: np.ndarray, ends: np.ndarray) -> pa.Larg
 
 
 def spliced(values: np.ndarray, starts: np.ndarray, stops: np.ndarray) -> np.ndarray:
-    """These slices end to end, perhaps read-only. Each is copied whole, where a mask would go through it value by value."""
+    """These slices end to end, perhaps read-only. Each is copied whole, where a mask would go value by value."""
     if 0 < len(starts) < values.nbytes // _LONG_SLICE_BYTES:
         return np.concatenate([values[start:stop] for start, stop in zip(starts.tolist(), stops.tolist(), strict=True)])
     starts, stops = (each.astype(np.int64) * values.itemsize for each in (starts, stops))

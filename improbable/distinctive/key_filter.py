@@ -44,7 +44,7 @@ def write_key_filter(path: Path, parts: Iterable[str], size: int, least: int, gr
 
     for hashes in in_threads(said_often, (batch for part in parts for batch in read_part(part, _HASHED))):
         in_some_group[hashes & (slots - 1)] = True
-    np.append(*(np.packbits(each, bitorder="little") for each in (in_some_group, counts == least))).tofile(path)
+    np.stack([np.packbits(each, bitorder="little") for each in (in_some_group, counts == least)]).tofile(path)
 
 
 class KeyFilter:

@@ -4,7 +4,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from improbable.arrays.columns import after, bytes_of, codes_of, mask_of, parent_indices_at, spliced
+from improbable.arrays.columns import after, bytes_of, codes_of, mask_of, parent_indices_at, places_of, spliced
 from improbable.readers.gutenberg import CREDIT, CREDITS_WITHIN, strip_gutenberg
 from improbable.text import rules
 from improbable.text.broken_words import find_breaks, is_conjunction
@@ -26,7 +26,7 @@ def prose_of(documents: pa.RecordBatch) -> tuple[np.ndarray, np.ndarray]:
         texts = pc.replace_with_mask(texts, is_marked, books)
     data, bounds = bytes_of(_paragraphs(titles, texts))
     data = data.copy()
-    ends = np.flatnonzero(data <= _RETURN)
+    ends = places_of(data <= _RETURN)
     found, following = data.take(ends), data.take(ends + 1, mode="clip")
     ends = ends.compress((found == _LINE_FEED) | (found == _RETURN) & (following != _LINE_FEED))
     data[ends] = _LINE_FEED
@@ -82,15 +82,19 @@ def _wraps(data: np.ndarray, bounds: np.ndarray, ends: np.ndarray) -> np.ndarray
     filled = np.flatnonzero(ends > starts)
     ends, widths, indents = ends.take(filled), (ends - starts).take(filled), after((starts - margins).take(filled))
     to_capital = after(rules.map_characters(str.isupper, rules.points_at(data, starts.take(filled)))) > 0
-    docs, is_single = parent_indices_at(bounds, ends), after(filled) == filled + 1
+    firsts, is_single = np.searchsorted(ends, bounds), after(filled) == filled + 1
+
+    def sum_by_document(values: np.ndarray) -> np.ndarray:
+        return np.diff(np.append([0], np.cumsum(values)).take(firsts))
 
     def mean_by_document(values: np.ndarray, among: np.ndarray) -> np.ndarray:
-        return (np.bincount(docs, values * among) / np.bincount(docs, among).clip(1)).take(docs)
+        return np.repeat(sum_by_document(values * among) / sum_by_document(among).clip(1), np.diff(firsts))
 
     is_short = widths < _SHORT_LINE * np.maximum(after(widths), mean_by_document(widths, widths > 0))
     is_indented = indents > mean_by_document(indents, is_single) + 1
-    is_list = (mean_by_document(to_capital, is_single) > _LIST_SHARE) & (np.bincount(docs, is_single) >= 5).take(docs)
-    return ends[is_single & ~(to_capital & (is_short | is_indented | is_list))]
+    singles = sum_by_document(is_single)
+    is_list = (sum_by_document(to_capital & is_single) > _LIST_SHARE * singles) & (singles >= 5)
+    return ends.compress(is_single & ~(to_capital & (is_short | is_indented | np.repeat(is_list, np.diff(firsts)))))
 
 
 def _without_boilerplate(text: str) -> str:

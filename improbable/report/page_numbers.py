@@ -6,18 +6,22 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from improbable.arrays.columns import codes_of, mask_of
+from improbable.arrays.columns import batch_of, codes_of, mask_of
 from improbable.arrays.hashing import hash_strings
 from improbable.arrays.top_k import PrunedBuffer
-from improbable.storage.schemas import DOCUMENT_IDS
+from improbable.runtime.parallel import in_threads
+from improbable.storage.schemas import columns
 
 _DIGITS = 12
+_KEYED = columns(key=pa.string(), doc=pa.string())
 
 
 class PageNumbers:
     def __init__(self, ids: Iterable[pa.Array], most: int) -> None:
-        buffer = PrunedBuffer(DOCUMENT_IDS, lambda batch: _in_natural_order(batch)[: most or None])
-        self.ids = buffer.result(pa.record_batch([each], schema=DOCUMENT_IDS) for each in ids)["doc"]
+        def firsts(batch: pa.RecordBatch) -> pa.RecordBatch:
+            return batch.take(pc.sort_indices(batch, [(name, "ascending") for name in _KEYED.names])[: most or None])
+
+        self.ids = PrunedBuffer(_KEYED, firsts).result(in_threads(_with_natural_keys, ids))["doc"]
         hashes = hash_strings(self.ids)
         self._by_hash = np.argsort(hashes).astype(np.int32)
         self._hashes = hashes.take(self._by_hash)
@@ -42,9 +46,7 @@ class PageNumbers:
         return np.where(mask_of(pc.equal(self.ids.take(numbers), names)), numbers, -1)
 
 
-def _in_natural_order(batch: pa.RecordBatch) -> pa.RecordBatch:
+def _with_natural_keys(ids: pa.Array) -> pa.RecordBatch:
     """Numbers within ids count as numbers: d2 comes before d10."""
-    padded = pc.replace_substring_regex(pc.utf8_lower(batch["doc"]), r"\d+", "0" * (_DIGITS - 1) + r"\0")
-    keys = pc.replace_substring_regex(padded, rf"0*(\d{{{_DIGITS},}})", r"\1")
-    order = pc.sort_indices(batch.append_column("key", keys), [("key", "ascending"), ("doc", "ascending")])
-    return batch.take(order)
+    padded = pc.replace_substring_regex(pc.utf8_lower(ids), r"\d+", "0" * (_DIGITS - 1) + r"\0")
+    return batch_of(_KEYED, pc.replace_substring_regex(padded, rf"0*(\d{{{_DIGITS},}})", r"\1"), ids)

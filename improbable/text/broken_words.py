@@ -95,7 +95,8 @@ def with_mending(
     mended = mended[lefts.take(mended) != np.append([-1], rights.take(mended)[:-1])]
     lefts = lefts.take(mended)
     removed, _ = ranges(lefts + 1, rights.take(mended) + 1)
-    codes = spliced(codes, np.append([0], rights.take(mended) + 1), np.append(lefts + 1, [len(codes)])).copy()
+    codes = spliced(codes, np.append([0], rights.take(mended) + 1), np.append(lefts + 1, [len(codes)]))
+    codes = np.require(codes, requirements="W")
     codes[lefts - np.searchsorted(removed, lefts)] = joined.take(mended)
     return pa.ListArray.from_arrays(bounds - np.searchsorted(removed, bounds), coded(codes, vocabulary))
 

@@ -67,9 +67,10 @@ class TermOffsets:
 def _scan(data: np.ndarray, is_letter: np.ndarray, start: int, stop: int) -> list[np.ndarray]:
     """Fills in a block of `is_letter`. Gives its extras, and the starts and ends of its unusual characters."""
     data, is_letter = data[start:stop], is_letter[start:stop]
-    is_letter[:] = ((data | 32) - ord("a") < 26) | (data - ord("0") < 10) | (data >= 0xC0)
-    wide = places_of(data >= 0xC0)
-    pairs = np.ndarray(max(len(data) - 1, 0), "<u2", data, strides=(1,)).take(wide)
+    wide = places_of(np.greater_equal(data, 0xC0, out=is_letter))
+    is_letter |= (data | 32) - ord("a") < 26
+    is_letter |= data - ord("0") < 10
+    pairs = np.ndarray(max(len(data) - 1, 0), "<u2", data, strides=(1,))[wide]
     starts, ends = _with_their_marks(data, wide.compress(_is_unusual().take(pairs)))
     codes, distinct = codes_of(slices_of(data, starts, ends))
     letters = rules.letter_counts(distinct.cast(pa.string())).take(codes)

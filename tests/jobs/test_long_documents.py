@@ -31,7 +31,8 @@ def prepared(*texts):
 
 
 def found_in(*texts):
-    return decoded_batch(candidates_of(prepared(*texts), PhraseOptions(NO_CORPUS, "en")), CANDIDATES).to_pylist()
+    rows = decoded_batch(candidates_of(prepared(*texts), PhraseOptions(NO_CORPUS, "en")), CANDIDATES).to_pylist()
+    return [row | {"phrase": ["".join(each).rstrip() for each in row["tokens"]]} for row in rows]
 
 
 def whole_counts(row):

@@ -11,8 +11,8 @@ from improbable.runtime.parallel import fill
 
 # `np.repeat` is quicker than a running sum only for runs of about this length or more.
 _LONG_RUN = 20
-# Past this size, a step of Python for each slice costs less than Arrow's growing its output.
-_LONG_SLICE_BYTES = 2000
+# With this many bytes for each slice, a step of Python for each costs less than Arrow's growing its output.
+_BYTES_PER_SLICE = 2000
 
 
 def batch_of(schema: pa.Schema, *values: Any) -> pa.RecordBatch:
@@ -164,7 +164,7 @@ def slices_of(data: np.ndarray, starts: np.ndarray, ends: np.ndarray) -> pa.Larg
 
 def spliced(values: np.ndarray, starts: np.ndarray, stops: np.ndarray) -> np.ndarray:
     """These slices end to end, perhaps read-only. Each is copied whole, where a mask would go value by value."""
-    if 0 < len(starts) < values.nbytes // _LONG_SLICE_BYTES:
+    if 0 < len(starts) < values.nbytes // _BYTES_PER_SLICE:
         return np.concatenate([values[start:stop] for start, stop in zip(starts.tolist(), stops.tolist(), strict=True)])
     starts, stops = (each.astype(np.int64) * values.itemsize for each in (starts, stops))
     return bytes_of(slices_of(values.view(np.uint8), starts, stops))[0].view(values.dtype)

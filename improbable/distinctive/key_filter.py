@@ -30,43 +30,43 @@ def write_key_filter(path: Path, parts: Iterable[str], size: int, least: int, gr
     """`parts` hold the candidates, in `size` bytes. Without a folder of memberships, each document is a group."""
     slots = min(max(1 << (size // _BYTES_FOR_A_SLOT).bit_length(), _FEWEST_SLOTS), _MOST_SLOTS)
     in_some_group, lock = np.zeros(slots, bool), threading.Lock()
+    # A group of one document shows its own counts, so then every pair of key and group may pass.
     counts = np.full(slots, 0 if groups_folder else least, np.uint8)
 
-    def said_often(candidates: pa.RecordBatch) -> np.ndarray:
+    def count(candidates: pa.RecordBatch) -> np.ndarray:
+        """Gives the hashes of the keys that a group has now said often enough."""
         if not groups_folder:
             hashes, tf = _hashes_and_counts(candidates)
             return hashes.compress(tf >= least)
-        hashes, tf, pairs = _in_groups(candidates, groups_folder)
-        distinct, said = np.unique(np.repeat(pairs := pairs & (slots - 1), tf.clip(max=least)), return_counts=True)
+        hashes, tf, pair_hashes = _in_groups(candidates, groups_folder)
+        pair_slots = pair_hashes & (slots - 1)
+        distinct, said = np.unique(np.repeat(pair_slots, tf.clip(max=least)), return_counts=True)
         with lock:
             counts[distinct] = np.minimum(gather(counts, distinct) + said, least)
-        return hashes.compress(gather(counts, pairs) == least)
+        return hashes.compress(gather(counts, pair_slots) == least)
 
-    for hashes in in_threads(said_often, (batch for part in parts for batch in read_part(part, _HASHED))):
+    for hashes in in_threads(count, (batch for part in parts for batch in read_part(part, _HASHED))):
         in_some_group[hashes & (slots - 1)] = True
     np.stack([np.packbits(each, bitorder="little") for each in (in_some_group, counts == least)]).tofile(path)
 
 
 class KeyFilter:
-    """Its answers are for keys, by their hashes."""
-
     def __init__(self, path: str) -> None:
         self._in_some_group, self._by_group = np.fromfile(path, np.uint8).reshape(2, -1)
 
-    def often_in_some_group(self, hashes: np.ndarray) -> np.ndarray:
-        return _is_set(self._in_some_group, hashes)
+    def often_in_some_group(self, key_hashes: np.ndarray) -> np.ndarray:
+        return _is_set(self._in_some_group, key_hashes)
 
-    def often_in(self, groups: pa.Array, lengths: np.ndarray, hashes: np.ndarray) -> np.ndarray:
-        """Each group has a run of so many of the keys."""
-        return _is_set(self._by_group, _pair_hashes(groups, lengths, hashes))
+    def often_in(self, groups: pa.Array, keys_per_group: np.ndarray, key_hashes: np.ndarray) -> np.ndarray:
+        return _is_set(self._by_group, _pair_hashes(groups, keys_per_group, key_hashes))
 
 
 def _is_set(bits: np.ndarray, hashes: np.ndarray) -> np.ndarray:
     return (gather(bits, hashes >> 3 & (len(bits) - 1)) >> (hashes.astype(np.uint8) & 7) & 1).view(bool)
 
 
-def _pair_hashes(groups: pa.Array, lengths: np.ndarray, hashes: np.ndarray) -> np.ndarray:
-    return hashes + np.repeat(hash_strings(groups).astype(np.uint32), lengths)
+def _pair_hashes(groups: pa.Array, keys_per_group: np.ndarray, key_hashes: np.ndarray) -> np.ndarray:
+    return key_hashes + np.repeat(hash_strings(groups).astype(np.uint32), keys_per_group)
 
 
 def _in_groups(candidates: pa.RecordBatch, folder: str) -> tuple[np.ndarray, np.ndarray, np.ndarray]:

@@ -41,16 +41,18 @@ def count_candidates(tokens: Tokens, roles: Roles, stems: Stems, clauses: Clause
 
 def _of_all_lengths(tokens: Tokens, roles: Roles, stems: Stems) -> tuple[Columns, pa.Array, np.ndarray]:
     """With the distinct keys and their hashes, in the order of the rows."""
-    counter, rows, keys = _Counter(tokens, roles), [], []
+    features, rows, keys = _Features(tokens, roles), [], []
     for phrases, is_whole in candidates.find(tokens, roles, stems.of_token):
-        rows.append(counter.columns(phrases) | {"is_whole": is_whole})
+        rows.append(features.columns(phrases) | {"is_whole": is_whole})
         keys.append(stems.keys(phrases.firsts.compress(phrases.is_new_key), phrases.words))
     texts, hashes = zip(*keys, strict=True)
     columns = {name: np.concatenate([each.pop(name) for each in rows]) for name in list(rows[0])}
     return columns, pa.concat_arrays(texts), np.concatenate(hashes)
 
 
-class _Counter:
+class _Features:
+    """Of candidates of one length at a time, from flags on each token."""
+
     def __init__(self, tokens: Tokens, roles: Roles) -> None:
         self._tokens, self._is_link, spellings = tokens, roles.is_link, tokens.spellings
         is_number, is_gerund, is_capitalised = tokens.flags(
@@ -63,7 +65,7 @@ class _Counter:
         self._letters = tokens.each(narrowed(spellings.weighted_letters))
 
     def columns(self, phrases: Candidates) -> Columns:
-        counts = {"doc": phrases.docs, "tf": phrases.tf} | self._ways_said(phrases) | self._sizes(phrases)
+        counts = {"doc": phrases.docs, "tf": phrases.tf} | self._occurrence_counts(phrases) | self._sizes(phrases)
         return {name: narrowed(each) for name, each in counts.items()} | {
             "is_new_key": phrases.is_new_key,
             "firsts": phrases.firsts,
@@ -71,7 +73,7 @@ class _Counter:
             "spelt": candidates.commonest_spelt(phrases, self._tokens),
         }
 
-    def _ways_said(self, phrases: Candidates) -> Columns:
+    def _occurrence_counts(self, phrases: Candidates) -> Columns:
         first = gather(self._as_first_word, phrases.places)
         last = gather(self._as_last_word[phrases.words - 1 :], phrases.places)
         opens_capitalised, follows_content, is_acronym = unpacked_flags(first, 3)

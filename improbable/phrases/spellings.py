@@ -58,7 +58,7 @@ class Spellings:
         return gather(found, self.term_codes)
 
     def ends_with(self, *endings: str) -> np.ndarray:
-        """Each is of a few bytes."""
+        """Each has at most four bytes."""
         found = np.zeros(len(self.written), bool)
         for ending in map(str.encode, endings):
             last_bytes = self._last_bytes >> np.uint32(8 * (4 - len(ending)))

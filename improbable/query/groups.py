@@ -129,7 +129,7 @@ class Groups:
 
     @cached_property
     def candidate_parts(self) -> list[str]:
-        return self.results.parts(self.results.receipt("phrase_candidates", self.receipt))
+        return self.results.parts(self.results.candidates(self.receipt))
 
     def memberships_of(self, candidates: pa.RecordBatch) -> pa.RecordBatch:
         return memberships.read(self._table_path.rpartition("/")[0], candidates["doc"])

@@ -10,6 +10,8 @@ import pyarrow.compute as pc
 
 from improbable.arrays.columns import batch_of, codes_of, offsets_of, parent_indices_at
 from improbable.errors import MissingInputError, OptionError
+from improbable.phrases.schemas import CANDIDATES
+from improbable.phrases.spellings import phrases_at
 from improbable.results import RESULTS, WITHOUT_ROWS
 from improbable.storage import row_writer, spreadsheet, streaming
 from improbable.storage.files import absolute
@@ -83,7 +85,18 @@ class Results:
         receipt = self.receipt(stage)
         if stage == "prepare_files":
             return _LINES, map(_by_line, self.batches(receipt, DOCUMENT_TERMS))
+        if stage == "phrase_candidates":
+            nothing = pa.RecordBatch.from_pylist([], CANDIDATES)
+            return _with_phrases(nothing).schema, map(_with_phrases, self.batches(self.candidates()))
         return _schema(receipt), self.batches(receipt)
+
+    def candidates(self, behind: Receipt | None = None) -> Receipt:
+        receipt = self.receipt("phrase_candidates", behind)
+        if receipt.columns != types_of(CANDIDATES):
+            raise MissingInputError(
+                f"The phrases in {self.workspace.output_dir} are an earlier version's. Run their task again."
+            )
+        return receipt
 
     def is_result(self, stage: str) -> bool:
         """One of ours, or one that a user's own task has published."""
@@ -125,6 +138,12 @@ def _schema(receipt: Receipt) -> pa.Schema:
 def _rest_of(file: BinaryIO, schema: pa.Schema, is_format_1: bool) -> Iterator[pa.RecordBatch]:
     with file:
         yield from streaming.read_inputs(file, [schema]) if is_format_1 else spreadsheet.read_tsv(file, schema)
+
+
+def _with_phrases(candidates: pa.RecordBatch) -> pa.RecordBatch:
+    tokens = candidates["tokens"].flatten()
+    phrases = pa.ListArray.from_arrays(offsets_of(candidates["tokens"]), phrases_at(tokens, np.arange(len(tokens))))
+    return candidates.set_column(CANDIDATES.get_field_index("tokens"), "phrase", phrases)
 
 
 def _by_line(documents: pa.RecordBatch) -> pa.RecordBatch:

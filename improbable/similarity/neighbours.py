@@ -163,7 +163,7 @@ class _Matrix:
 
 
 def _entries_at(matrix: csr_array, places: np.ndarray, bounds: np.ndarray) -> csr_array:
-    """`bounds` divide them into rows."""
+    """A matrix of the entries at these places, with rows that start at `bounds`."""
     cells = matrix.data.take(places), matrix.indices.take(places), bounds.astype(np.int32)
     return csr_array(cells, (len(bounds) - 1, matrix.shape[1]))
 

@@ -62,3 +62,11 @@ def test_explain_says_why_a_phrase_is_not_listed(tickets):
 def test_an_unknown_group_gets_the_nearest_names_and_an_empty_one_says_why(tickets):
     assert "Did you mean '2026-03-11'" in tickets.improbable("show", "--group", "2026-3-11", status=3).stderr
     assert "nothing in its language to compare" in on_terminal(tickets, "show", "--group", "2026-03-02")
+
+
+def test_every_stage_that_cat_offers_can_be_printed(tickets):
+    stages = set(json.loads((tickets.folder / "output/.improbable/latest.json").read_text()))
+    assert {"phrase_candidates", "repeated_text", "document_fields"} <= stages
+    printed = {stage: tickets.improbable("cat", stage).stdout for stage in stages}
+    assert all(len(each.splitlines()) > 1 for each in printed.values())
+    assert "flashing amber light" in printed["phrase_candidates"]

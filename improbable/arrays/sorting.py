@@ -4,6 +4,8 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from improbable.arrays.columns import ranges
+
 
 def sort_order(*keys: np.ndarray) -> np.ndarray:
     """The stable order of rows by non-negative integer keys, the first key foremost.
@@ -38,6 +40,19 @@ def _pack(keys: tuple[np.ndarray, ...], low_bits: int) -> tuple[np.ndarray, list
             leading <<= np.uint64(low_bits + free)
             words |= leading
     return words, unpacked
+
+
+def members_of(groups: np.ndarray, wanted: np.ndarray, size: int) -> tuple[np.ndarray, np.ndarray]:
+    """The indices of each wanted group's members in turn, and how many each has."""
+    counts = np.bincount(groups, minlength=size)
+    stops = np.cumsum(counts).take(wanted)
+    return sort_order(groups).take(ranges(stops - counts.take(wanted), stops)[0]), counts.take(wanted)
+
+
+def sorted_distinct(values: np.ndarray) -> np.ndarray:
+    """`np.unique`, which hashes integers, and so takes several times as long where most of them differ."""
+    values = np.sort(values, axis=None)
+    return values.take(run_starts(values))
 
 
 def ties(*columns: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

@@ -6,7 +6,7 @@ import pyarrow.compute as pc
 
 from improbable.arrays.columns import ranges
 from improbable.arrays.hashing import hash_strings
-from improbable.arrays.sorting import run_starts
+from improbable.arrays.sorting import sorted_distinct
 
 
 class StringIndex:
@@ -17,8 +17,7 @@ class StringIndex:
 
     def find(self, wanted: pa.Array) -> pa.Array:
         """The place of each, or null."""
-        hashes = np.sort(hash_strings(wanted))
-        hashes = hashes.take(run_starts(hashes))
+        hashes = sorted_distinct(hash_strings(wanted))
         alike = self._order.take(
             ranges(self._hashes.searchsorted(hashes), self._hashes.searchsorted(hashes, "right"))[0]
         )

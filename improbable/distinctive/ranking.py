@@ -4,8 +4,8 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from improbable.arrays.columns import codes_of, offsets_of, parent_indices, ranges
-from improbable.arrays.sorting import alphabetical_ranks, descending, sort_order
+from improbable.arrays.columns import codes_of, offsets_of
+from improbable.arrays.sorting import alphabetical_ranks, descending, members_of, sort_order
 from improbable.arrays.top_k import top_k
 from improbable.phrases.candidates import LONGEST
 
@@ -70,11 +70,8 @@ def _relations(groups: np.ndarray, keys: pa.Array) -> list[np.ndarray]:
 
     def pairs(left: np.ndarray, right: np.ndarray) -> list[np.ndarray]:
         """Each row of one side with each of the other's that has the same run."""
-        wanted, known = runs.compress(left), runs.compress(right)
-        ends = np.append([0], np.bincount(known, minlength=len(runs)).cumsum())
-        places, matches = ranges(ends.take(wanted), ends.take(wanted + 1))
-        in_order = rows.compress(right).take(sort_order(known))
-        return [rows.compress(left).take(parent_indices(matches)), in_order.take(places)]
+        matches, counts = members_of(runs.compress(right), runs.compress(left), len(runs))
+        return [np.repeat(rows.compress(left), counts), rows.compress(right).take(matches)]
 
     is_all, is_several = at_start & at_end, stops - firsts > 1
     return [*pairs(is_all, ~is_all), *pairs(at_end & ~at_start & is_several, at_start & ~at_end)]

@@ -82,12 +82,12 @@ class Results:
         stages = [each for each in STAGES | self.workspace.latest() if each not in WITHOUT_ROWS]
         if stage not in stages:
             raise OptionError(f"There is no stage {stage!r} with rows. Choose one of {', '.join(stages)}.")
-        receipt = self.receipt(stage)
         if stage == "prepare_files":
-            return _LINES, map(_by_line, self.batches(receipt, DOCUMENT_TERMS))
+            return _LINES, map(_by_line, self.batches(self.receipt(stage), DOCUMENT_TERMS))
         if stage == "phrase_candidates":
             nothing = pa.RecordBatch.from_pylist([], CANDIDATES)
             return _with_phrases(nothing).schema, map(_with_phrases, self.batches(self.candidates()))
+        receipt = self.receipt(stage)
         return _schema(receipt), self.batches(receipt)
 
     def candidates(self, behind: Receipt | None = None) -> Receipt:

@@ -20,7 +20,7 @@ from improbable.arrays.columns import (
     parent_indices_at,
     ranges,
 )
-from improbable.arrays.sorting import run_starts, sort_order
+from improbable.arrays.sorting import members_of, run_starts
 from improbable.text.offsets import NOT_FOUND, TermOffsets
 from improbable.text.tokeniser import LINE_END, is_term
 
@@ -94,7 +94,7 @@ class Terms:
             alive, nodes = _look_up(nodes.astype(np.int64) * base + self.codes.take(lasts, mode="clip"), edges)
             firsts, lasts, is_whole = firsts.take(alive), lasts.take(alive), lengths.take(sought) == depth + 1
             if is_whole.any():
-                hits, counts = _members(nodes, goals[is_whole], len(edges))
+                hits, counts = members_of(nodes, goals[is_whole], len(edges))
                 found.append(np.stack([np.repeat(sought[is_whole], counts), firsts.take(hits), lasts.take(hits)]))
             sought, goals, lasts = sought[~is_whole], goals[~is_whole], self._step_on(lasts, skipping)
         every = Occurrences(*np.concatenate(found, axis=1))
@@ -195,10 +195,3 @@ def _look_up(keys: np.ndarray, table: pa.Array) -> tuple[np.ndarray, np.ndarray]
     likely = np.flatnonzero(is_possible.take(keys & low_bits))
     indices = pc.index_in(keys.take(likely), table).fill_null(NOT_FOUND).to_numpy()
     return likely[indices != NOT_FOUND], indices[indices != NOT_FOUND]
-
-
-def _members(groups: np.ndarray, wanted: np.ndarray, size: int) -> tuple[np.ndarray, np.ndarray]:
-    """The indices of each wanted group's members in turn, and how many each has."""
-    counts = np.bincount(groups, minlength=size)
-    stops = np.cumsum(counts).take(wanted)
-    return sort_order(groups).take(ranges(stops - counts.take(wanted), stops)[0]), counts.take(wanted)

@@ -12,7 +12,7 @@ import pyarrow as pa
 from improbable.arrays.columns import codes_of, compact, concat, mask_of, offsets_of
 from improbable.arrays.hashing import hash_strings
 from improbable.arrays.row_queue import RowQueue
-from improbable.arrays.sorting import run_starts
+from improbable.arrays.sorting import sorted_distinct
 from improbable.runtime.parallel import in_threads
 from improbable.similarity.schemas import VECTORS
 from improbable.storage.arrow_file import read_batch, write_batch
@@ -52,8 +52,8 @@ def _spill(vectors: pa.RecordBatch, count: int, path: Path) -> np.ndarray:
     (codes, vocabulary), offsets = codes_of(vectors["terms"]), offsets_of(vectors["terms"])
     heaviest = np.minimum(offsets[:-1, None] + np.arange(_PLACES), offsets[1:, None] - 1)
     chosen = (hash_strings(vocabulary) % np.uint64(count)).astype(np.int64).take(codes.take(heaviest))
-    placed = np.sort(chosen * len(vectors) + np.arange(len(vectors))[:, None], axis=None)
-    blocks, rows = np.divmod(placed.take(run_starts(placed)), len(vectors))
+    placed = sorted_distinct(chosen * len(vectors) + np.arange(len(vectors))[:, None])
+    blocks, rows = np.divmod(placed, len(vectors))
     write_batch(path, vectors.take(rows).append_column("is_home", pa.array(blocks == chosen[rows, 0])))
     return np.searchsorted(blocks, np.arange(count + 1))
 

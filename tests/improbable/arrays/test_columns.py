@@ -1,4 +1,4 @@
-"""Operations on runs of values, beside plain Python's. Each has one way for short runs and another for long ones."""
+"""Operations on runs of values, beside plain Python's. Some have one way for short runs and another for long ones."""
 
 from itertools import accumulate
 

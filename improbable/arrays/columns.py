@@ -1,5 +1,6 @@
 """Whole-column operations that the stages share."""
 
+import sys
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
@@ -147,6 +148,15 @@ def bytes_of(strings: pa.Array) -> tuple[np.ndarray, np.ndarray]:
 
 def strings_of(data: np.ndarray | bytes, bounds: np.ndarray) -> pa.StringArray:
     return pa.StringArray.from_buffers(len(bounds) - 1, pa.py_buffer(bounds.astype(np.int32)), pa.py_buffer(data))
+
+
+def prefixed(strings: pa.Array, prefix: str) -> pa.Array:
+    """Several times as fast as `binary_join_element_wise`, and so is `suffixed`."""
+    return pc.binary_replace_slice(strings, 0, 0, prefix)
+
+
+def suffixed(strings: pa.Array, suffix: str) -> pa.Array:
+    return pc.binary_replace_slice(strings, sys.maxsize, sys.maxsize, suffix)
 
 
 def concatenated(strings: pa.Array, codes: np.ndarray, bounds: np.ndarray) -> pa.StringArray:

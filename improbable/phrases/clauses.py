@@ -42,10 +42,10 @@ class Clauses:
         """For each document: the hashes, the words of each, and how many clauses its heading has."""
         tokens, spellings, firsts = self._tokens, self._tokens.spellings, self._bounds[:-1]
         of_spelling = hash_strings(spellings.terms).take(spellings.term_codes) * ~spellings.is_number
-        sums = np.zeros(len(tokens.codes) + 1, np.uint64)
-        np.cumsum(gather(of_spelling * spellings.is_word, tokens.codes), out=sums[1:])
+        of_token = tokens.each(of_spelling * spellings.is_word)
+        of_clause = np.add.reduceat(of_token, np.c_[self._starts, self._stops].ravel())[::2]
         # Inverted, so that a document of one clause is not taken for that clause.
-        hashes = np.insert(sums[self._stops] - sums[self._starts], firsts, ~np.diff(sums[tokens.bounds]))
+        hashes = np.insert(of_clause, firsts, ~np.add.reduceat(of_token, tokens.bounds[:-1]))
         words = np.insert(self._stops - self._starts, firsts, tokens.lengths)
 
         words_above = tokens.words.rank(self._starts) - tokens.words.rank(tokens.bounds).take(self._docs)

@@ -4,9 +4,8 @@ from functools import reduce
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
 
-from improbable.arrays.columns import codes_of, concatenated, gather
+from improbable.arrays.columns import codes_of, concatenated, gather, prefixed
 from improbable.arrays.hashing import hash_strings
 from improbable.phrases.languages import CODES
 from improbable.phrases.stemming import stems_of
@@ -28,8 +27,8 @@ class Stems:
         for language, used, codes in zip(present, is_used, code_of_slot, strict=True):
             own, stems = codes_of(stems_of(CODES[language], terms.filter(used)))
             codes[np.flatnonzero(used)] = own + sum(map(len, later))
-            later.append(pc.binary_join_element_wise("", stems, " "))
-            opening.append(pc.binary_join_element_wise(CODES[language], stems, " "))
+            later.append(prefixed(stems, " "))
+            opening.append(prefixed(later[-1], CODES[language]))
         self.of_token = np.zeros(len(tokens.codes), np.int32)
         self.of_token[content] = gather(code_of_slot.ravel(), slots)
         self._parts = pa.concat_arrays([*later, *opening])

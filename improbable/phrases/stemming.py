@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 from functools import reduce
-from itertools import chain
 
 import numpy as np
 import pyarrow as pa
@@ -26,7 +25,8 @@ def stems_of(code: str, terms: pa.Array) -> pa.DictionaryArray:
     codes, stems = np.arange(len(terms)), terms.view(pa.binary())
     for stemmer in _passes(code):
         runs = (stems.slice(first, _TERMS_AT_ONCE).to_pylist() for first in range(0, len(stems), _TERMS_AT_ONCE))
-        merged, stems = codes_of(pa.array(list(chain.from_iterable(map(stemmer.stemWords, runs))), pa.binary()))
+        found = [pa.array(stemmer.stemWords(run), pa.binary()) for run in runs]
+        merged, stems = codes_of(pa.chunked_array(found, pa.binary()).combine_chunks())
         codes = merged.take(codes)
     return coded(codes, stems.view(pa.string()))
 

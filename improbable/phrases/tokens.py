@@ -20,6 +20,7 @@ from improbable.arrays.columns import (
     packed_flags,
     parent_indices_at,
     strings_of,
+    suffixed,
     unpacked_flags,
 )
 from improbable.arrays.encoded import combinations
@@ -60,7 +61,7 @@ class Tokens:
         steps = (_folded(data[start:stop]) for start, stop in cut_at_blanks(data, STEP_BYTES, _WORD_START))
         codes, bounds, pieces = split_at_nul(steps, bounds)
         is_word = is_term(pieces) & ~is_term(pc.utf8_ltrim(pieces, rules.cased_characters())) & ~_is_hash(pieces)
-        words = pc.binary_join_element_wise(pieces.filter(is_word), " ", "")
+        words = suffixed(pieces.filter(is_word), " ")
         lists = expand(codes, bounds, terms_by_piece(is_word, words, _tokens_of(pieces.filter(~is_word))))
         self.codes, written = codes_of(lists)
         self.spellings = Spellings(written)

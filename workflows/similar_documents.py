@@ -1,8 +1,10 @@
 """Each document's telling terms, and the documents most like it. The driver computes both, on either engine."""
 
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
+from improbable.runtime.parallel import prefetched
 from improbable.storage.workspace import Outcome
 from workflows.base.parameters import UnsharedCount
 from workflows.base.result import Result
@@ -91,5 +93,7 @@ class SimilarDocuments(TellingTermsOptions, Result):
         paths = map(self.workspace.path, sorted(terms.attachments))
         vectors = (batch for path in paths for batch in read_part(path, VECTORS))
         blocks = blocks_of(vectors, terms.counts["vectors"], terms.counts["weights"], scratch)
-        found = (rows for block in blocks for rows in similar_documents(*block, self.top, prepared.counts["documents"]))
+        # Setting up a search is mostly work for one core, so it goes on beside the search before.
+        searches = prefetched(similar_documents(*block, self.top, prepared.counts["documents"]) for block in blocks)
+        found = chain.from_iterable(searches)
         return self.store(coalesce(filter(len, found), _PART_BYTES), BY_KEY)

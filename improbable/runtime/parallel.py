@@ -6,7 +6,7 @@ import threading
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
-from itertools import accumulate, groupby
+from itertools import accumulate, groupby, islice
 
 
 def usable_cores() -> int:
@@ -85,3 +85,12 @@ def in_threads[Item, Result](
                 yield pending.popleft().result()
         while pending:
             yield pending.popleft().result()
+
+
+def prefetched[Item](items: Iterator[Item]) -> Iterator[Item]:
+    """The same items. Another thread makes each one while the one before is in use."""
+    with ThreadPoolExecutor(1) as pool:
+        upcoming = pool.submit(list, islice(items, 1))
+        while made := upcoming.result():
+            upcoming = pool.submit(list, islice(items, 1))
+            yield made.pop()

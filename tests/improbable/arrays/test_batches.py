@@ -2,6 +2,7 @@
 
 import io
 import math
+import threading
 from decimal import Decimal
 
 import numpy as np
@@ -12,7 +13,7 @@ from hypothesis import strategies as st
 
 from improbable.arrays.columns import batch_of
 from improbable.arrays.sorting import sort_order
-from improbable.runtime.parallel import balance
+from improbable.runtime.parallel import balance, prefetched
 from improbable.scoring import term_table
 from improbable.scoring.term_table import TermTable
 from improbable.storage import row_writer, streaming, tsv
@@ -100,3 +101,21 @@ def test_balancing_keeps_the_order_and_bounds_each_chunk(weights, workers):
 def test_workers_get_as_many_chunks_and_as_heavy():
     chunks = balance(list(range(1600)), [7] * 1600, 750, 4)
     assert list(map(len, chunks)) == [100] * 16
+
+
+def test_prefetching_makes_one_item_ahead_and_raises_in_turn():
+    begun = [threading.Event() for _ in range(3)]
+
+    def items():
+        for number, item in enumerate([None, []]):
+            begun[number].set()
+            yield item
+        begun[2].set()
+        raise OSError("no third")
+
+    found = prefetched(items())
+    assert next(found) is None
+    assert begun[1].wait(60) and not begun[2].is_set()
+    assert next(found) == []
+    with pytest.raises(OSError, match="no third"):
+        next(found)

@@ -1,5 +1,6 @@
 """Batches to lines of text. Only distinct values are formatted, and one gather then lays them out in order."""
 
+import sys
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
@@ -8,7 +9,7 @@ import orjson
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from improbable.arrays.columns import bytes_of, codes_of, strings_of
+from improbable.arrays.columns import bytes_of, codes_of, prefixed, strings_of, suffixed
 from improbable.arrays.encoded import decoded, without_runs
 
 Escape = Callable[[pa.Array], pa.Array]
@@ -16,7 +17,6 @@ Escape = Callable[[pa.Array], pa.Array]
 _CELLS_AT_ONCE = 1 << 16
 # Where few of these repeat, finding the distinct numbers would cost more than formatting them all.
 _SAMPLED_ROWS = 1 << 12
-_PAST_THE_END = 1 << 60
 
 
 class _Cells(NamedTuple):
@@ -77,8 +77,8 @@ def _distinct(column: pa.Array) -> tuple[np.ndarray, pa.Array]:
 
 def _format(values: pa.Array, before: str, after: str) -> pa.Array:
     is_float = pa.types.is_floating(values.type)
-    formatted = _floats(values.to_numpy(), after) if is_float else _ending_in(values.cast(pa.large_string()), after)
-    return (pc.binary_replace_slice(formatted, 0, 0, before) if before else formatted).cast(pa.large_string())
+    formatted = _floats(values.to_numpy(), after) if is_float else suffixed(values.cast(pa.large_string()), after)
+    return (prefixed(formatted, before) if before else formatted).cast(pa.large_string())
 
 
 def _floats(numbers: np.ndarray, after: str) -> pa.Array:
@@ -90,16 +90,12 @@ def _floats(numbers: np.ndarray, after: str) -> pa.Array:
         listed[ends] = ord(after)
         formatted = strings_of(listed, bounds)
     else:
-        formatted = pc.binary_replace_slice(strings_of(listed, bounds), -1, _PAST_THE_END, after)
+        formatted = pc.binary_replace_slice(strings_of(listed, bounds), -1, sys.maxsize, after)
     # JSON would end a whole number in ".0", and has no word for infinity or NaN.
     odd = (numbers == numbers.round()) | np.isnan(numbers)
     if not odd.any():
         return formatted
-    return pc.replace_with_mask(formatted, odd, _ending_in(pa.array(numbers[odd]).cast(pa.string()), after))
-
-
-def _ending_in(strings: pa.Array, after: str) -> pa.Array:
-    return pc.binary_replace_slice(strings, _PAST_THE_END, _PAST_THE_END, after)
+    return pc.replace_with_mask(formatted, odd, suffixed(pa.array(numbers[odd]).cast(pa.string()), after))
 
 
 def is_text(column: pa.Array) -> bool:

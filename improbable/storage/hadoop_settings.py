@@ -13,7 +13,11 @@ from improbable.errors import UserError
 _VARIABLE = re.compile(r"\$\{([^}$ ]+)\}")
 _ENVIRONMENT_VARIABLE = re.compile(r"env\.(.+?)(?:(:?-)(.*))?")
 _MOST_SUBSTITUTIONS = 20
-_RENAMED = {"fs.default.name": "fs.defaultFS", "dfs.umaskmode": "fs.permissions.umask-mode"}
+_RENAMED = {
+    "fs.default.name": "fs.defaultFS",
+    "dfs.block.size": "dfs.blocksize",
+    "dfs.umaskmode": "fs.permissions.umask-mode",
+}
 
 
 def read_site(*names: str) -> dict[str, str]:
@@ -33,20 +37,6 @@ def read_site(*names: str) -> dict[str, str]:
             if fields.get("final") == "true":
                 final.add(name)
     return {name: _expand(value, values) for name, value in values.items()}
-
-
-def umask(settings: Mapping[str, str]) -> int:
-    """Hadoop takes it in octal, or as what to allow: `u=rwx,g=rx,o=`."""
-    text = settings.get("fs.permissions.umask-mode", "022")
-    if re.fullmatch(r"[0-7]{3,4}", text):
-        return int(text, 8) & 0o777
-    allowed = 0
-    for clause in text.split(","):
-        if not (found := re.fullmatch(r"([ugoa]*)[=+]([rwx]*)", clause.strip())):
-            raise UserError(f"fs.permissions.umask-mode is {text!r}. Give it in octal in core-site.xml, such as 027.")
-        classes = sum({"u": 0o700, "g": 0o070, "o": 0o007, "a": 0o777}[each] for each in set(found[1] or "a"))
-        allowed |= classes & sum({"r": 0o444, "w": 0o222, "x": 0o111}[each] for each in set(found[2]))
-    return 0o777 & ~allowed
 
 
 def _configuration_folder() -> Path | None:

@@ -11,7 +11,6 @@ import hdfs_native
 
 from improbable.errors import UserError
 from improbable.storage.entry import Entry
-from improbable.storage.hadoop_settings import umask
 from improbable.storage.hdfs_streams import Reader, Writer, as_os_error
 from improbable.storage.namenodes import client_settings, open_client
 
@@ -41,8 +40,6 @@ class Hdfs:
     def __init__(self, root: str) -> None:
         settings = client_settings()
         self.root = root
-        # Hadoop leaves the umask to its clients, and this one knows nothing of it.
-        self.umask = umask(settings)
         # Twice what the client gives a DataNode, so that it can first try to recover by itself. 0 means for ever.
         self._write_timeout = 2 * int(settings.get("dfs.client.socket-timeout", 60_000)) / 1000 or threading.TIMEOUT_MAX
         self._native = open_client(root, settings)
@@ -70,10 +67,10 @@ class Hdfs:
         return cast(BinaryIO, io.BufferedReader(Reader(self.client.read(self._bare(path)), path), _BUFFER_BYTES))
 
     def create(self, path: str, mode: int = 0o666) -> BinaryIO:
-        return cast(BinaryIO, Writer(self._native, self._bare(path), mode & ~self.umask, self._write_timeout))
+        return cast(BinaryIO, Writer(self._native, self._bare(path), mode, self._write_timeout))
 
     def make_folder(self, path: str, mode: int = 0o777) -> None:
-        self.client.mkdirs(self._bare(path), mode & ~self.umask, create_parent=True)
+        self.client.mkdirs(self._bare(path), mode, create_parent=True)
 
     def set_mode(self, path: str, mode: int) -> None:
         self.client.set_permission(self._bare(path), mode)

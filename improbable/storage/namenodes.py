@@ -3,7 +3,6 @@
 import json
 import os
 import queue
-import socket
 import threading
 import time
 from contextlib import suppress
@@ -16,17 +15,22 @@ from improbable.storage.hadoop_settings import read_site
 _DEFAULT_PORT = 8020
 _SECONDS_TO_ANSWER, _SECONDS_TO_FAIL_OVER = 20, 120
 _SETTINGS_VARIABLE = "IMPROBABLE_HDFS_SETTINGS"
-# What hdfs-native reads, and the umask.
+# What hdfs-native reads.
 _CLIENT_SETTINGS = (
     "fs.defaultFS",
     "fs.permissions.umask-mode",
+    "dfs.blocksize",
     "dfs.client.",
     "dfs.data.transfer.protection",
     "dfs.ha.namenodes.",
+    "dfs.namenode.kerberos.principal",
     "dfs.namenode.rpc-address.",
+    "dfs.replication",
+    "hadoop.rpc.protection",
     "hadoop.security.authentication",
     "hadoop.security.key.provider.path",
     "hadoop.security.token.service.use_ip",
+    "ipc.client.",
 )
 
 
@@ -52,25 +56,16 @@ def open_client(root: str, settings: dict[str, str]) -> hdfs_native.Client:
         raise OSError(f"fs.defaultFS is {settings.get('fs.defaultFS', 'not set')}, so the URL needs a host")
     key = f"dfs.ha.namenodes.{url.netloc}"
     if key not in settings:
-        address = _address(url.netloc, settings)
+        address = url.netloc if ":" in url.netloc else f"{url.netloc}:{_DEFAULT_PORT}"
         # A user wants to hear at once that it is down, whereas a task should wait for it to come back.
         if not submitter:
             _find_active(address, {address: settings})
         return _client(address, settings)
-    # The client would wait for ever on a NameNode that hangs, so ask them all at once and put the active one first.
+    # The client would wait minutes on a NameNode that hangs, so ask them all at once and put the active one first.
     names = [name.strip() for name in settings[key].split(",")]
     first = _find_active(url.netloc, {name: settings | {key: name} for name in names})
     order = ",".join(sorted(names, key=lambda name: name != first))
     return _client(url.netloc, settings | {key: order, f"dfs.client.failover.random.order.{url.netloc}": "false"})
-
-
-def _address(authority: str, settings: dict[str, str]) -> str:
-    host, _, port = authority.partition(":")
-    # Hadoop files a job's delegation token under the NameNode's IP address, and the client looks it up as given.
-    by_ip = settings.get("hadoop.security.token.service.use_ip", "true").lower() == "true"
-    if by_ip and "HADOOP_TOKEN_FILE_LOCATION" in os.environ:
-        host = socket.gethostbyname(host)
-    return f"{host}:{port or _DEFAULT_PORT}"
 
 
 def _client(authority: str, settings: dict[str, str]) -> hdfs_native.Client:

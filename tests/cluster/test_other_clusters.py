@@ -59,11 +59,15 @@ def test_kerberos(tmp_path, archive):
 def test_the_second_namenode_takes_over_from_one_that_hangs(tmp_path, archive):
     output = "hdfs:///user/analyst/results"
     with FailoverSite(tmp_path, archive) as site:
-        with_corpus(site.start()).haadmin("-transitionToStandby", "first")
+        under_way = with_corpus(site.start()).start_python(ASK_TWICE, user="mapred", stdin=subprocess.PIPE)
+        assert under_way.stdout.readline() == "True\n"
+        site.haadmin("-transitionToStandby", "first")
         site.hang("first")
+        print(file=under_way.stdin, flush=True)
         run = site.start_luigi("PrepareFiles", CORPUS, output)
         wait_patiently(lambda: site.master.has_connected("analyst"))
         site.haadmin("-transitionToActive", "--forceactive", "second")
+        assert finish(under_way).stdout == "True\n"
         finish(run)
         assert dict(site.table("prepare_files", output)) == {doc: text.rstrip(".") for doc, text in TEXTS.items()}
 
@@ -158,6 +162,16 @@ paths = [path.replace(".arrow", f"-{row:04}.arrow") for row in range(len(batch))
 with ThreadPoolExecutor(16) as pool:
     list(pool.map(write_part, paths, (batch.take([row]) for row in range(len(batch)))))
 workspace.commit(replace(receipt, parts=workspace.sizes(paths)))
+"""
+
+# Before and after a line of standard input, over one connection.
+ASK_TWICE = """
+from improbable.storage.files import filesystem
+
+hdfs = filesystem("hdfs:///")
+print(hdfs.stat("hdfs:///") is not None, flush=True)
+input()
+print(hdfs.stat("hdfs:///") is not None)
 """
 
 # A file of many blocks, which goes on when its standard input closes.

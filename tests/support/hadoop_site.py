@@ -171,8 +171,8 @@ class Site(ExitStack):
     def run(self, user, *command, **options):
         return self.master.run(user, *command, env=self.env, umask=0o077, **options)
 
-    def start_python(self, script, *arguments, **options):
-        return self.master.start("analyst", sys.executable, "-c", script, *arguments, env=self.env, **options)
+    def start_python(self, script, *arguments, user="analyst", **options):
+        return self.master.start(user, sys.executable, "-c", script, *arguments, env=self.env, **options)
 
     def receipt(self, stage, output):
         return json.loads(
@@ -258,7 +258,7 @@ class FailoverSite(Site):
     """Two NameNodes, `first` and `second`, that share a folder of edits."""
 
     SETTINGS: ClassVar = {
-        "core": {"fs.defaultFS": "hdfs://pair"},
+        "core": {"fs.defaultFS": "hdfs://pair", "ipc.client.rpc-timeout.ms": 30_000},
         "hdfs": {
             "dfs.nameservices": "pair",
             "dfs.ha.namenodes.pair": "first,second",

@@ -8,7 +8,7 @@ from harness import free_port, write_files
 
 from improbable.errors import UserError
 from improbable.storage import hdfs, namenodes
-from improbable.storage.hadoop_settings import read_site, umask
+from improbable.storage.hadoop_settings import read_site
 from workflows.engines.heap import heap_settings
 
 
@@ -68,11 +68,6 @@ def test_includes_entities_and_final_values(site):
 def test_a_broken_file_is_named(site, more):
     with pytest.raises(UserError, match=r"core-site\.xml cannot be read"):
         site({"core-site.xml": configuration({}, more)})
-
-
-@pytest.mark.parametrize(("text", "mask"), [("077", 0o077), ("0027", 0o027), ("u=rwx,g=rx,o=", 0o027), ("a=rwx", 0)])
-def test_umask(text, mask):
-    assert umask({"fs.permissions.umask-mode": text}) == mask
 
 
 def test_each_namenode_that_does_not_answer_is_named(site, monkeypatch):

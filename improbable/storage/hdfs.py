@@ -5,6 +5,7 @@ import os
 import re
 import threading
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from typing import Any, BinaryIO, cast
 
 import hdfs_native
@@ -52,16 +53,12 @@ class Hdfs:
             return None
 
     def children(self, folder: str) -> Iterator[Entry]:
-        try:
-            yield from map(self._entry, self.client.list_status(self._bare(folder)))
-        except FileNotFoundError:
-            return
+        with suppress(FileNotFoundError), as_os_error(folder):
+            yield from map(self._entry, self._native.list_status(self._bare(folder)))
 
     def glob(self, folder: str, pattern: str) -> Iterator[Entry]:
-        try:
+        with suppress(FileNotFoundError):
             yield from map(self._entry, self.client.glob_status(self._bare(f"{folder}/{pattern}")))
-        except FileNotFoundError:
-            return
 
     def open(self, path: str) -> BinaryIO:
         return cast(BinaryIO, io.BufferedReader(Reader(self.client.read(self._bare(path)), path), _BUFFER_BYTES))

@@ -12,6 +12,7 @@ from contextlib import contextmanager
 from typing import Any
 
 import hdfs_native
+from hdfs_native.error import HdfsError
 
 _JAVA_TRACE = re.compile(r"(\n|\\n\\tat ).*", re.DOTALL)
 _CHUNK_BYTES = 1 << 20
@@ -24,10 +25,10 @@ _SECONDS_BEFORE_REREADS = (0, 1, 4)
 
 @contextmanager
 def as_os_error(path: str) -> Iterator[None]:
-    """The client raises RuntimeError for a denied permission, a quota or safe mode."""
+    """A denied permission, a full quota or safe mode, without its Java trace."""
     try:
         yield
-    except RuntimeError as error:
+    except (HdfsError, PermissionError) as error:
         raise OSError(f"HDFS refused {path}: {_JAVA_TRACE.sub('', str(error))[:300]}") from None
 
 
@@ -87,7 +88,7 @@ class Writer(io.RawIOBase):
         with as_os_error(self._path):
             try:
                 self._write_in_time(writer, chunk, then_close)
-            except (RuntimeError, OSError) as error:
+            except (HdfsError, OSError) as error:
                 writer = self._write_again(error, then_close)
         self._writer = writer
         while self._size - self._kept_from - len(self._kept[0]) >= _KEPT_BYTES:
@@ -124,7 +125,7 @@ class Writer(io.RawIOBase):
                         self._write_in_time(writer, chunk, then_close=False)
                     self._write_in_time(writer, b"", then_close)
                     return writer
-                except (RuntimeError, OSError) as again:
+                except (HdfsError, OSError) as again:
                     if _is_refusal(again):
                         raise
             raise error
@@ -192,7 +193,7 @@ class Reader(io.RawIOBase):
         for pause in _SECONDS_BEFORE_REREADS:
             try:
                 return self._reader.read_range(self._position, size)
-            except RuntimeError as error:
+            except HdfsError as error:
                 if "All DataNodes failed" not in str(error):
                     raise
             time.sleep(pause)

@@ -70,7 +70,7 @@ def _heartbeat_lock(path: str, holder: str, workspace: Workspace) -> Iterator[No
 
     def beat() -> None:
         while not released.wait(_HEARTBEAT_SECONDS):
-            with suppress(RuntimeError, OSError):
+            with suppress(OSError):
                 hdfs.touch(path, time.time_ns() // 1_000_000)
 
     threading.Thread(target=beat, daemon=True).start()

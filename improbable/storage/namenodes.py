@@ -9,6 +9,7 @@ from contextlib import suppress
 from urllib.parse import urlsplit
 
 import hdfs_native
+from hdfs_native.error import HdfsError
 
 from improbable.storage.hadoop_settings import read_site
 
@@ -81,7 +82,7 @@ def _find_active(authority: str, candidates: dict[str, dict[str, str]]) -> str:
         try:
             _client(authority, candidates[name] | {"dfs.client.failover.max.attempts": "0"}).get_file_info("/")
             replies.put((name, ""))
-        except (RuntimeError, OSError, ValueError) as error:
+        except (HdfsError, OSError, ValueError) as error:
             replies.put((name, str(error)))
 
     for name in candidates:

@@ -85,6 +85,16 @@ def test_the_nodes_have_only_a_bare_python(site):
             assert "No module named" in node.run("yarn", PYTHON, "-c", f"import {module}", status=1).stderr
 
 
+@pytest.mark.parametrize(
+    ("corpus", "output"), [(CORPUS, "hdfs:///closed/out"), ("hdfs:///closed", "hdfs:///user/analyst/out")]
+)
+def test_a_denied_permission_is_told_without_a_trace(site, corpus, output):
+    site.run("hdfs", "hadoop", "fs", "-mkdir", "-p", "/closed")
+    told = finish(site.start_luigi("PrepareFiles", corpus, output), status=None)
+    assert told.returncode and "Permission denied" in told.stderr and "/closed" in told.stderr
+    assert "Traceback" not in told.stderr and "org.apache" not in told.stderr, told.stderr
+
+
 def test_a_job_over_3000_parts(site):
     texts, output = invent_texts(3001, 5), "hdfs://master/user/analyst/parts"
     records = "".join(json.dumps({"id": doc, "text": text}) + "\n" for doc, text in texts.items())

@@ -38,7 +38,7 @@ class BestRows:
         tied = plain(decoded_batch(tied, self._schema))
         for key in keys.filter(wanted).to_pylist():
             own = tied.filter(pc.equal(tied[self._preview.key], key))
-            order = [(self._measure, "ascending"), (self._preview.label, "ascending")]
+            order = [(name, "ascending") for name in (self._measure, self._preview.label, self._preview.score)]
             own = own.sort_by(order)[: self._preview.labels]
             for row in own[:1].to_pylist():
                 label = "; ".join(own[self._preview.label].to_pylist())

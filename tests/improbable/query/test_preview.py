@@ -1,7 +1,7 @@
 """What a run's summary shows is true of the whole result."""
 
 import pyarrow as pa
-from hypothesis import given
+from hypothesis import example, given
 from hypothesis import strategies as st
 
 from improbable.query.preview import BestRows
@@ -13,6 +13,7 @@ SCHEMA = schema_of({"doc": "name", "rank": "int32", "score": "double", "phrase":
 
 
 @given(st.lists(st.lists(ROWS, max_size=20), max_size=5), st.booleans(), st.booleans())
+@example([[("b", 1, 1, "x"), ("b", 1, 0, "x")]], True, False)
 def test_the_best_rows_do_not_depend_on_order_or_batches(batches, is_ranked, last_first):
     schema = SCHEMA if is_ranked else SCHEMA.remove(1)
     best = BestRows(Preview("doc", "score", "phrase", "The best", last_first=last_first), schema)

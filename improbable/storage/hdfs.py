@@ -53,6 +53,7 @@ class Hdfs:
             return None
 
     def children(self, folder: str) -> Iterator[Entry]:
+        # Unlike a glob, a listing is fetched as it is read, so its errors come after `client` has returned.
         with suppress(FileNotFoundError), as_os_error(folder):
             yield from map(self._entry, self._native.list_status(self._bare(folder)))
 
